@@ -1,0 +1,1 @@
+"""Rates, clusters, validity and grades."""

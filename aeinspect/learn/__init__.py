@@ -1,0 +1,1 @@
+"""Selectors, optimisers, classifiers and validation."""

@@ -1,0 +1,1 @@
+"""Plot widgets fed with arrays."""

@@ -1,0 +1,1 @@
+"""A simulated survey that keeps its truth."""

@@ -1,0 +1,1 @@
+"""What a user does to an open project. The window and the commands both call this."""
