@@ -40,7 +40,9 @@ class Found:
 def recognise(path: Path) -> type[Reader] | None:
     head = read_head(path, HEAD_BYTES)
     for name in READER_MODULES if head else ():
-        reader_type: type[Reader] = importlib.import_module(f"aeinspect.formats.{name}").READER
+        reader_type: type[Reader] = importlib.import_module(
+            name if "." in name else f"aeinspect.formats.{name}"
+        ).READER
         if reader_type.recognises(path, head):
             return reader_type
     return None
