@@ -187,23 +187,30 @@ class Container:
     def transaction(self) -> Iterator[None]:
         """Everything written inside is durable on leaving, or gone if it raises. One at a time."""
         self.require_writable()
+        if self._file.failure:
+            self._return_to_last_commit()
         try:
             yield
-            self.write(self._commit)
+            self._commit()
         except BaseException:
-            with self._handle_lock:
-                if self._h5 is not None:
-                    self._attach(writable=True)
+            self._return_to_last_commit()
             raise
 
-    def _commit(self, h5: h5py.File) -> None:
-        h5.attrs.modify("commit", np.bytes_(uuid.uuid4().hex))
-        h5.attrs.modify("written_by", np.array(VERSION, "S32"))
-        h5.flush()
-        try:
-            self._file.commit()
-        except OSError as error:
-            raise self._not_saved(error) from error
+    def _return_to_last_commit(self) -> None:
+        with self._handle_lock:
+            if self._h5 is not None:
+                self._attach(writable=True)
+
+    def _commit(self) -> None:
+        with self._handle_lock:
+            h5 = self._open_h5()
+            h5.attrs.modify("commit", np.bytes_(uuid.uuid4().hex))
+            h5.attrs.modify("written_by", np.array(VERSION, "S32"))
+            h5.flush()
+            try:
+                self._file.commit()
+            except OSError as error:
+                raise self._not_saved(error) from error
 
     def close(self) -> None:
         with self._handle_lock:

@@ -53,6 +53,7 @@ class JournaledFile:
         # HDF5 does not survive a failed write, so the error waits here while writes go to memory.
         self.failure: OSError | None = None
         if writable and self._pages:
+            disk.sync()
             self._apply()
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
@@ -129,11 +130,11 @@ class JournaledFile:
             self._disk.write(size, bytes(offset - size))
 
     def commit(self) -> None:
-        """Durable on return. After an OSError the file holds this commit or the last, and needs reopening."""
+        """Durable on return. If it raises or sets `failure`, start again with a new object."""
         if self.failure:
             raise self.failure
-        start = _page_end(max(self._size, self._committed_size))
         self._size = max(self._size, self._committed_size)
+        start = _page_end(self._size)
         self._fill_to(start)
         if self._disk.size() > start:
             self._disk.truncate(start)
@@ -144,7 +145,11 @@ class JournaledFile:
         journal += _FOOTER.pack(self._size, len(self._pages), _MAGIC)
         self._disk.write(start, journal + hashlib.sha256(journal).digest())
         self._disk.sync()
-        self._apply()
+        try:
+            self._apply()
+        except OSError as error:
+            # The journal has made the commit durable; the next opening puts it in place.
+            self.failure = error
 
     def _apply(self) -> None:
         self._committed_size = self._size

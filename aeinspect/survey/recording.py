@@ -32,7 +32,7 @@ class Marker:
 
 @dataclass(frozen=True)
 class Acquisition:
-    """The instrument's settings, None where the file does not say. Channels may differ: these are the usual."""
+    """The settings that most channels have, None where the file does not say."""
 
     channels: tuple[int, ...] = ()
     sample_rate_hz: float | None = None

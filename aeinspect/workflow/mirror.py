@@ -12,7 +12,7 @@ class Mirror:
         self._buffers: dict[str, Array] = {}
 
     def replace_from(self, start: int, tail: Columns) -> Columns:
-        """Keep the rows before `start`, add `tail`, and return the whole. Earlier results stay as they were."""
+        """Keep the rows before `start`, add `tail`, and return the whole. Earlier results stay valid."""
         end = start + len(next(iter(tail.values()), ()))
         buffers = {}
         for name, values in tail.items():

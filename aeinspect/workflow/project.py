@@ -165,7 +165,7 @@ class Project:
             self._show({slot: Held(value) for slot, value in values.items()})
 
     def edit(self, description: str, values: Values) -> None:
-        """Set slots as one durable step that can be undone. The description reads like "Add a rain window"."""
+        """Set slots as one durable step that can be undone, described like "Add a rain window"."""
         with self.lock:
             self._apply(Edit(description, values), description, self.undo_stack, self.redo_stack.clear)
 

@@ -81,7 +81,7 @@ class State:
 
 
 def derived(*topics: Topic) -> Callable[[Callable[[State], T]], Callable[[State], T]]:
-    """Keep the function's last result until one of `topics` changes. List all it reads, however indirectly."""
+    """Keep the function's last result until one of `topics` changes. List all it reads, even indirectly."""
 
     def decorate(compute: Callable[[State], T]) -> Callable[[State], T]:
         @functools.wraps(compute)
