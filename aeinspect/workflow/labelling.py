@@ -1,0 +1,155 @@
+"""Edits to windows, single hits' labels and classes. Each is durable at once and can be undone."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from aeinspect.survey.arrays import Ints, mask_of
+from aeinspect.survey.classes import CORROSION, LEAK, Meaning, ensure_class, find_class, with_special
+from aeinspect.survey.errors import InputError
+from aeinspect.survey.windows import Window
+from aeinspect.workflow.labels import CLASSES, HIT_LABELS, WINDOWS, HitLabels
+from aeinspect.workflow.project import Project
+from aeinspect.workflow.state import Slot
+
+SHORTEST_WINDOW_S = 1e-3
+
+
+@dataclass(frozen=True)
+class RunningWindow:
+    """Started while a noise is being made, and not yet ended."""
+
+    recording: int
+    start_s: float
+    hit_class: int
+
+
+RUNNING_WINDOWS: Slot[tuple[RunningWindow, ...]] = Slot("running_windows", tuple[RunningWindow, ...], ())
+
+
+def _class_name(project: Project, hit_class: int) -> str:
+    return with_special(project.state.get(CLASSES))[hit_class].name
+
+
+def _swapped(project: Project, old: Sequence[Window], new: Sequence[Window]) -> tuple[Window, ...]:
+    windows = list(project.state.get(WINDOWS))
+    for window in old:
+        if window not in windows:
+            raise InputError("That window has been changed or removed meanwhile. Select it again.")
+        windows.remove(window)
+    for window in new:
+        if not (math.isfinite(window.duration_s) and window.duration_s >= SHORTEST_WINDOW_S):
+            raise InputError("A window must end after it starts.")
+    return tuple(
+        sorted(dict.fromkeys([*windows, *new]), key=lambda window: (window.recording, window.start_s))
+    )
+
+
+def _swap(project: Project, verb: str, old: Sequence[Window], new: Sequence[Window]) -> None:
+    with project.lock:
+        first, *others = old or new
+        what = f"the {_class_name(project, first.hit_class)} window at {first.start_s:.1f} s"
+        project.edit(
+            f"{verb} {f'{len(others) + 1} windows' if others else what}",
+            {WINDOWS: _swapped(project, old, new)},
+        )
+
+
+def add_windows(project: Project, windows: Sequence[Window]) -> None:
+    _swap(project, "Add", (), windows)
+
+
+def change_window(project: Project, old: Window, new: Window) -> None:
+    if new != old:
+        _swap(project, "Change", [old], [new])
+
+
+def remove_windows(project: Project, windows: Sequence[Window]) -> None:
+    _swap(project, "Remove", windows, ())
+
+
+def split_window(project: Project, window: Window, at_s: float) -> None:
+    if not window.start_s < at_s < window.end_s:
+        raise InputError("Split a window at a moment inside it.")
+    _swap(project, "Split", [window], [replace(window, end_s=at_s), replace(window, start_s=at_s)])
+
+
+def merge_windows(project: Project, windows: Sequence[Window]) -> None:
+    """One window from the first start to the last end."""
+    if len(windows) < 2:
+        raise InputError("Select two or more windows to merge.")
+    if len({(window.recording, window.hit_class, window.channels) for window in windows}) > 1:
+        raise InputError("Only windows of the same recording, class and channels can be merged.")
+    merged = replace(
+        windows[0],
+        start_s=min(window.start_s for window in windows),
+        end_s=max(window.end_s for window in windows),
+        note="; ".join(dict.fromkeys(window.note for window in windows if window.note)),
+    )
+    _swap(project, "Merge", windows, [merged])
+
+
+def toggle_running_window(project: Project, hit_class: int, recording: int, now_s: float) -> None:
+    """Start a window of this class, or end the one that is running."""
+    with project.lock:
+        running, name = project.state.get(RUNNING_WINDOWS), _class_name(project, hit_class)
+        others = tuple(each for each in running if each.hit_class != hit_class)
+        started = next((each for each in running if each.hit_class == hit_class), None)
+        if started is None:
+            begun = RunningWindow(recording, now_s, hit_class)
+            project.edit(f"Start a {name} window", {RUNNING_WINDOWS: (*others, begun)})
+            return
+        end_s = max(now_s, started.start_s + 2 * SHORTEST_WINDOW_S)
+        windows = _swapped(project, (), [Window(started.recording, started.start_s, end_s, hit_class)])
+        project.edit(f"End the {name} window", {RUNNING_WINDOWS: others, WINDOWS: windows})
+
+
+def label_hits(project: Project, rows: Ints, hit_class: int | None) -> None:
+    """Give these hits their own label, or with None let them follow their window again."""
+    with project.lock:
+        known = project.state.get(HIT_LABELS)
+        kept = ~mask_of(rows, len(project.state.hits))[known.rows]
+        added = rows[:0] if hit_class is None else rows
+        labelled = HitLabels(
+            np.concatenate([known.rows[kept], added], dtype=np.int32),
+            np.concatenate([known.hit_class[kept], np.full(len(added), hit_class or 0, np.int16)]),
+        )
+        hits = f"{len(rows):,} hit{'s' * (len(rows) != 1)}"
+        description = (
+            f"Clear the label of {hits}"
+            if hit_class is None
+            else f"Label {hits} {_class_name(project, hit_class)}"
+        )
+        project.edit(description, {HIT_LABELS: labelled})
+
+
+def _checked_name(project: Project, name: str, own_index: int | None) -> str:
+    name = name.strip()
+    if not name:
+        raise InputError("A class needs a name.")
+    if find_class(with_special(project.state.get(CLASSES)), name) not in (None, own_index):
+        raise InputError(f'The name "{name}" is taken. Choose another.')
+    return name
+
+
+def add_class(project: Project, name: str, meaning: Meaning, colour: str = "") -> None:
+    with project.lock:
+        name = _checked_name(project, name, None)
+        (*known, added), _ = ensure_class(project.state.get(CLASSES), name, meaning)
+        project.edit(
+            f"Add the class {name}", {CLASSES: (*known, replace(added, colour=colour or added.colour))}
+        )
+
+
+def change_class(project: Project, index: int, name: str, meaning: Meaning, colour: str) -> None:
+    with project.lock:
+        classes = list(project.state.get(CLASSES))
+        old = classes[index]
+        if old.key in (CORROSION, LEAK) and meaning != Meaning.FINDING:
+            raise InputError(f"{old.name} is what the survey looks for, so it stays a finding.")
+        classes[index] = replace(
+            old, name=_checked_name(project, name, index), meaning=meaning, colour=colour
+        )
+        project.edit(f"Change the class {old.name}", {CLASSES: tuple(classes)})
