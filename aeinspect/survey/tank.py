@@ -63,6 +63,11 @@ class Floor:
             return np.hypot(x_m, y_m) <= self.width_m / 2
         return (x_m >= 0) & (x_m <= self.width_m) & (y_m >= 0) & (y_m <= self.length_m)
 
+    def distance_outside_m(self, x_m: float, y_m: float) -> float:
+        if self.is_round:
+            return max(math.hypot(x_m, y_m) - self.width_m / 2, 0.0)
+        return math.hypot(max(-x_m, x_m - self.width_m, 0.0), max(-y_m, y_m - self.length_m, 0.0))
+
     def wall_point(self, angle_deg: float) -> tuple[float, float]:
         """Where the wall lies at a bearing from the centre, clockwise from north."""
         east, north = math.sin(math.radians(angle_deg)), math.cos(math.radians(angle_deg))
@@ -83,6 +88,18 @@ class Tank:
     temperature_c: float | None = None
     level_m: float | None = None
     fittings: tuple[Fitting, ...] = ()
+
+    @property
+    def enabled_sensors(self) -> tuple[Sensor, ...]:
+        return tuple(sensor for sensor in self.sensors if sensor.enabled)
+
+    @property
+    def has_guard(self) -> bool:
+        return any(sensor.role == Role.GUARD for sensor in self.enabled_sensors)
+
+    def positions_m(self) -> Floats:
+        """x, y and height of the enabled sensors, a row each."""
+        return np.array([(s.x_m, s.y_m, s.height_m) for s in self.enabled_sensors], float).reshape(-1, 3)
 
 
 def ring(
