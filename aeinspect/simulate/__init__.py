@@ -1,1 +1,1 @@
-"""A simulated survey that keeps its truth."""
+"""A synthetic survey that keeps its truth: `Simulation(Scenario(...))`."""
