@@ -11,6 +11,7 @@ from aeinspect.survey.errors import InputError
 from aeinspect.survey.waveforms import Waveforms
 
 Band = tuple[float, float]
+_PASS, _STOP = "band-pass", "band-stop"
 _ORDER = 4
 _LONGEST_RINGING = 1 << 14
 
@@ -26,8 +27,8 @@ class BandFilter:
         return bool(self.pass_hz or self.stops_hz)
 
     def bands(self) -> list[tuple[str, Band]]:
-        passed = [("band-pass", self.pass_hz)] if self.pass_hz else []
-        return passed + [("band-stop", band) for band in sorted(self.stops_hz)]
+        passed = [(_PASS, self.pass_hz)] if self.pass_hz else []
+        return passed + [(_STOP, band) for band in sorted(self.stops_hz)]
 
     def describe(self) -> str:
         parts = [f"{kind} {low / 1e3:.10g} to {high / 1e3:.10g} kHz" for kind, (low, high) in self.bands()]
@@ -58,7 +59,7 @@ def _design(kind: str, band: Band, sample_rate_hz: float) -> Floats:
     from scipy import signal
 
     edges = [edge for edge in band if 0 < edge < sample_rate_hz / 2]
-    passes = kind == "band-pass"
+    passes = kind == _PASS
     if len(edges) == 2:
         return signal.butter(_ORDER, edges, kind.replace("-", ""), output="sos", fs=sample_rate_hz)
     if edges:
@@ -68,19 +69,20 @@ def _design(kind: str, band: Band, sample_rate_hz: float) -> Floats:
 
 
 @functools.lru_cache(64)
-def _sections(band_filter: BandFilter, sample_rate_hz: float) -> Floats:
+def _sections(band_filter: BandFilter, sample_rate_hz: float, kind: str) -> Floats:
     band_filter.check(sample_rate_hz)
-    return np.vstack([_design(kind, band, sample_rate_hz) for kind, band in band_filter.bands()])
+    designs = [_design(kind, band, sample_rate_hz) for each, band in band_filter.bands() if each == kind]
+    return np.vstack([np.empty((0, 6)), *designs])
 
 
 @functools.lru_cache(16)
 def _ringing(band_filter: BandFilter, sample_rate_hz: float, length: int) -> tuple[Ints, Floats]:
-    """The samples at both ends where the band-stops settle, and an orthonormal basis of how they ring there."""
+    """The samples at both ends where the band-stops settle, and an orthonormal basis of their ringing."""
     from scipy import linalg
 
-    sections = _sections(BandFilter(stops_hz=band_filter.stops_hz), sample_rate_hz)
+    sections = _sections(band_filter, sample_rate_hz, _STOP)
     poles = np.array([np.roots(section[3:])[0] for section in sections], complex)
-    if not len(poles) or length < 16 * len(poles):
+    if length < 16 * len(poles):
         return np.empty(0, np.int64), np.empty((0, 0))
     reach = min(length, _LONGEST_RINGING, math.ceil(10 / max(1 - np.abs(poles).max(), 1e-9)))
     ends = np.union1d(np.arange(reach), np.arange(length - reach, length))
@@ -88,20 +90,26 @@ def _ringing(band_filter: BandFilter, sample_rate_hz: float, length: int) -> tup
     return ends, linalg.orth(np.hstack([rings.real, rings.imag]))
 
 
+def _apply(volts: Floats, band_filter: BandFilter, sample_rate_hz: float) -> Floats:
+    from scipy import signal
+
+    length = volts.shape[1]
+    if len(stops := _sections(band_filter, sample_rate_hz, _STOP)):
+        volts = signal.sosfiltfilt(stops, volts, padlen=0)
+        # Interference runs through the whole record, so a band-stop rings as loud as it at each end.
+        ends, basis = _ringing(band_filter, sample_rate_hz, length)
+        volts[:, ends] -= volts[:, ends] @ basis @ basis.T
+    if len(passes := _sections(band_filter, sample_rate_hz, _PASS)):
+        volts = signal.sosfiltfilt(passes, volts, padlen=min(length - 1, 256))
+    return volts
+
+
 def filtered(waveforms: Waveforms, band_filter: BandFilter) -> Waveforms:
     if not band_filter:
         return waveforms
-    from scipy import signal
-
     samples, starts = np.empty(len(waveforms.samples), np.float32), starts_of(waveforms.length)
     for indexes, volts, sample_rate_hz in waveforms.matrices():
-        sections, length = _sections(band_filter, sample_rate_hz), volts.shape[1]
-        if len(sections) and length:
-            volts = signal.sosfiltfilt(sections, volts, padlen=min(length - 1, 256))
-            if band_filter.stops_hz:
-                # Interference runs through the whole record, so a band-stop rings as loud as it at each end.
-                ends, basis = _ringing(band_filter, sample_rate_hz, length)
-                volts[:, ends] -= volts[:, ends] @ basis @ basis.T
-        for start, row in zip(starts[indexes], volts, strict=True):
-            samples[start : start + length] = row
+        if volts.size:
+            for start, row in zip(starts[indexes], _apply(volts, band_filter, sample_rate_hz), strict=True):
+                samples[start : start + len(row)] = row
     return replace(waveforms, samples=samples, volts_per_count=np.ones(len(waveforms)))

@@ -99,10 +99,11 @@ def vmd(
 ) -> Floats:
     """Split each waveform into band-limited modes, on all cores.
 
-    Takes an array (n, samples) and returns (n, modes, samples), the modes in rising centre frequency; a single
-    waveform gives (modes, samples). The larger `alpha`, the narrower the modes. Iteration stops when the modes
-    change by less than `tol` of the waveform's energy, so the result does not depend on scale, and `tol=0` runs
-    every iteration. The arithmetic is float32. The result is float32 for float32 input, and otherwise float64.
+    Takes an array (n, samples) and returns (n, modes, samples), the modes in rising centre frequency; a
+    single waveform gives (modes, samples). The larger `alpha`, the narrower the modes. Iteration stops when
+    the modes change by less than `tol` of the waveform's energy, so the result does not depend on scale,
+    and `tol=0` runs every iteration. The arithmetic is float32. The result is float32 for float32 input,
+    and otherwise float64.
     """
     signals = _checked(waveforms)
     for name, whole in (("modes", modes), ("max_iterations", max_iterations)):
