@@ -1,0 +1,1 @@
+"""Tables as people type and save them: finding the headings, and reading numbers, units and times."""
