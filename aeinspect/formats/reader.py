@@ -7,12 +7,26 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from aeinspect.formats.options import SETTINGS, ImportOptions, Question, RawLayout, TablePreview
+from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording
 
 Answer = TypeVar("Answer", float, RawLayout)
 
 HEAD_BYTES = 8192
+# The names of a block's series.
+LEVELS = "levels"
+PARAMETRICS = "parametrics"
+SELF_TEST = "self_test"
+
+
+class NotARecording(InputError):
+    """A file that only looked like one. Raised before any block, it does not stop the import of a folder."""
+
+
+@dataclass(frozen=True)
+class WaveformsOnly(Block):
+    """Waveforms that came after their hits had been given. Its hits only say, by time and channel, which."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,8 @@ class Reader(ABC):
     GROWS: ClassVar[bool] = False
     # Whether its hits are only carriers of waveforms, to be joined to another file's hits where they match.
     JOINS: ClassVar[bool] = False
+    # Whether a long test is split into files that each carry the time at which the first began.
+    SPLITS: ClassVar[bool] = False
 
     def __init__(self, paths: Sequence[Path], options: ImportOptions) -> None:
         self.paths = list(paths)
@@ -50,8 +66,6 @@ class Reader(ABC):
         self.preview: TablePreview | None = None
         # False where the reader made the times up, so that equal times do not mean equal hits.
         self.has_clock = True
-        # Set where the files are known to be one stretch of a longer test: the same for all its stretches.
-        self.test_id = ""
         self._skipped: dict[str, Skipped] = {}
 
     @staticmethod
@@ -80,6 +94,10 @@ class Reader(ABC):
         """Take in files of this recording that have appeared while it is followed."""
         known = set(self.paths)
         self.paths += [path for path in paths if path not in known]
+
+    @property
+    def waveforms_only(self) -> bool:
+        return self.JOINS
 
     @property
     def skipped(self) -> list[Skipped]:

@@ -1,0 +1,5 @@
+"""Mistras .DTA files."""
+
+from aeinspect.formats.dta.reader import DtaReader
+
+READER = DtaReader

@@ -1,0 +1,1 @@
+"""How what a reader gives gets into a project, once only, for importing and following alike."""

@@ -1,0 +1,79 @@
+"""Which of a project's recordings, if any, newly read data belongs to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aeinspect.formats.reader import Reader
+from aeinspect.survey.arrays import Ints
+from aeinspect.survey.hits import Hits
+from aeinspect.survey.recording import Recording
+from aeinspect.workflow.intake.matching import NO_MATCH, TOLERANCES_S, Matcher
+from aeinspect.workflow.project import Project
+from aeinspect.workflow.state import HITS
+
+_PLACE = ("time_s", "channel", "recording")
+_COMPARED_HITS = 2000
+
+
+def stored_places(project: Project, first_row: int = 0) -> Hits:
+    """From the file, because the project's state does not show the rows of an open transaction."""
+    return Hits(project.read_table(HITS.name, slice(first_row, None), (*_PLACE, "waveform")) or None)
+
+
+def stored_hits(project: Project, rows: Ints) -> Hits:
+    first = int(rows.min())
+    return Hits(project.read_table(HITS.name, slice(first, int(rows.max()) + 1))).take(rows - first)
+
+
+def find_recording(
+    project: Project, recordings: Sequence[Recording], bare: Sequence[int], reader: Reader, hits: Hits
+) -> int | None:
+    """`hits` are the first that were read. `bare` lists the recordings known only by their waveforms."""
+    if not reader.has_clock:
+        return None
+    new, places = reader.recording(), None
+    for index, old in enumerate(recordings):
+        same_format = old.format == new.format
+        same_start = old.started == new.started or None in (old.started, new.started)
+        if same_format and not same_start:
+            continue
+        same_run = same_format and old.started == new.started and old.instrument == new.instrument
+        if same_run and old.started and reader.SPLITS and (old.start_s > 0 or new.start_s > 0):
+            return index
+        places = stored_places(project) if places is None else places
+        rows = np.flatnonzero(places["recording"] == index)
+        if not len(hits) or not len(rows):
+            if same_run and (old.name == new.name or (old.started and not len(hits) and not len(rows))):
+                return index
+            continue
+        matched = _shared_hits(places.take(rows), rows, hits)
+        found = np.flatnonzero(matched != NO_MATCH)[:_COMPARED_HITS]
+        # Round times can agree by chance, but times to the microsecond cannot.
+        if not len(found) or not (same_start or (np.round(hits["time_s"][found] * 1e6) % 1000).any()):
+            continue
+        if (index in bare) != reader.waveforms_only:
+            return index
+        if _agree(stored_hits(project, matched[found]), hits.take(found), same_format):
+            return index
+    return None
+
+
+def _shared_hits(stored: Hits, rows: Ints, hits: Hits) -> Ints:
+    """The matches, or none unless most hits match in the period that both cover."""
+    start_s = max(stored["time_s"].min(), hits["time_s"].min()) - TOLERANCES_S[-1]
+    end_s = min(stored["time_s"].max(), hits["time_s"].max()) + TOLERANCES_S[-1]
+    old, new = ((each["time_s"] >= start_s) & (each["time_s"] <= end_s) for each in (stored, hits))
+    matched = Matcher(stored.take(old), rows[old], hits).match(hits)
+    return matched if 2 * np.count_nonzero(matched != NO_MATCH) >= min(old.sum(), new.sum()) else matched[:0]
+
+
+def _agree(stored: Hits, hits: Hits, same_format: bool) -> bool:
+    """Formats round differently, so across formats only the amplitudes are compared."""
+    if not same_format:
+        return not (np.abs(stored["amplitude_db"] - hits["amplitude_db"]) > 1).any()
+    differs = np.zeros(len(hits), bool)
+    with np.errstate(invalid="ignore", over="ignore"):
+        for name in hits.columns.keys() - _PLACE:
+            differs |= np.abs(stored[name] - hits[name]) > 1e-4 * np.abs(hits[name])
+    return not differs.any()

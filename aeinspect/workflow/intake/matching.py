@@ -1,0 +1,53 @@
+"""Telling which records a project already has, by their channel and time."""
+
+import numpy as np
+
+from aeinspect.survey.arrays import Array, Ints
+from aeinspect.survey.hits import Hits
+
+NO_MATCH = -1
+# Exact matches are settled first. Text formats round times, at worst to whole microseconds.
+TOLERANCES_S = (1e-9, 1.01e-6)
+
+
+def _has_channels(records: Hits) -> bool:
+    return "channel" in records and bool(records["channel"].any())
+
+
+class Matcher:
+    """Each stored record matches once, so records that truly share a time and channel are all kept."""
+
+    def __init__(self, stored: Hits, rows: Ints, like: Hits) -> None:
+        """`rows` names the stored records. Channels count if both they and records `like` these have them."""
+        self._by_channel = _has_channels(stored) and _has_channels(like)
+        keys = self._keys(stored)
+        order = np.argsort(keys, kind="stable")
+        self._sorted, self._rows = keys[order], rows[order]
+        self._taken = np.zeros(len(rows), bool)
+        self._taken_from = np.zeros(len(rows) + 1, np.int32)
+
+    def _keys(self, records: Hits) -> Array:
+        # Complex numbers sort by their real part and then by their imaginary part.
+        return (records["channel"] if self._by_channel else 0) + 1j * records["time_s"]
+
+    @property
+    def unmatched(self) -> int:
+        return len(self._taken) - int(np.count_nonzero(self._taken))
+
+    def match(self, records: Hits) -> Ints:
+        """For each, the row of the stored record that it is, or `NO_MATCH`."""
+        keys = self._keys(records)
+        rows = np.full(len(keys), NO_MATCH, np.int64)
+        left = np.argsort(keys, kind="stable")
+        for tolerance_s in TOLERANCES_S:
+            first = np.searchsorted(self._sorted, keys[left] - 1j * tolerance_s)
+            end = np.searchsorted(self._sorted, keys[left] + 1j * tolerance_s, "right")
+            places = first + self._taken_from[first] + np.arange(len(left)) - np.searchsorted(first, first)
+            found = np.flatnonzero(places < end)
+            found = found[np.unique(places[found], return_index=True)[1]]
+            found = found[~self._taken[places[found]]]
+            self._taken[places[found]] = True
+            np.add.at(self._taken_from, first[found], np.int32(1))
+            rows[left[found]] = self._rows[places[found]]
+            left = np.delete(left, found)
+        return rows
