@@ -35,13 +35,17 @@ class Examples:
 
 @dataclass(frozen=True)
 class Tuning:
-    """`on_fitness` gets the best fitness so far after each iteration of a search."""
+    """`on_fitness` gets the best fitness so far after each iteration of a search.
+
+    `evaluations`, where given, ends the search in place of `iterations`.
+    """
 
     seed: int = 0
     optimiser: str = "bes"
     population: int = 10
     iterations: int = 30
     on_fitness: Callable[[float], None] | None = None
+    evaluations: int | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ CLASSIFIERS = {
     "tree": ClassifierKind("Decision tree", "tree"),
     "knn": ClassifierKind("Nearest neighbours", "neighbours"),
     "forest": ClassifierKind("Extra trees", "forest"),
+    "svm-grid": ClassifierKind("Support vector machine on a grid", "svm_grid"),
     "linear": ClassifierKind("Linear discriminant", "linear"),
 }
 

@@ -48,9 +48,9 @@ METHODS = {
         "BES-SVM", "A support vector machine on the best 20 of 40 features, tuned by a search.", ("svm",)
     ),
     "crf": Method(
-        "Conditional random field", "Reads hit parameters in time order.", ("crf",), "hit", "mrmr", 4
+        "Conditional random field", "Reads hit parameters in time order.", ("crf",), "hit", "mrmr", 7
     ),
-    "hmm": Method("Hidden Markov model", "Reads hit parameters in time order.", ("hmm",), "hit", "mrmr", 4),
+    "hmm": Method("Hidden Markov model", "Reads hit parameters in time order.", ("hmm",), "hit", "mrmr", 7),
     "bp": Method("BP network", "A small neural network.", ("bp",)),
     "tree": Method("Decision tree", "One tree of yes-or-no questions.", ("tree",)),
     "knn": Method("Nearest neighbours", "Goes by the most similar labelled hits.", ("knn",)),

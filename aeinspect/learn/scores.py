@@ -44,22 +44,26 @@ class Scores:
         return 2 * np.diag(self.confusion) / np.maximum(1, self.hits + self.confusion.sum(axis=0)[:-1])
 
 
-def score(labels: Ints, predicted: Ints, class_count: int, blocks: Ints) -> Scores:
-    """A prediction of `class_count` is "unknown". Hits of one block may share their luck."""
+def score(
+    labels: Ints, predicted: Ints, class_count: int, blocks: Ints, windows: Ints | None = None
+) -> Scores:
+    """A prediction of `class_count` is "unknown". Hits of one block, or one window, may share their luck."""
     cells = labels.astype(np.int64) * (class_count + 1) + predicted
     confusion = np.bincount(cells, minlength=class_count * (class_count + 1)).reshape(class_count, -1)
-    return Scores(confusion, _interval(labels == predicted, blocks))
+    right = labels == predicted
+    share = float(right.mean())
+    surprises = right - (np.diag(confusion) / np.maximum(1, confusion.sum(axis=1)))[labels]
+    worth = float(len(np.unique(blocks)))
+    for groups in (blocks, blocks if windows is None else windows):
+        totals = np.bincount(np.unique(groups, return_inverse=True)[1], surprises)
+        if (scatter := float(totals @ totals)) > 1e-9:
+            variance = scatter / len(right) ** 2 * len(totals) / max(1, len(totals) - class_count)
+            worth = min(worth, share * (1 - share) / variance)
+    return Scores(confusion, _wilson_interval(share, worth))
 
 
-def _interval(right: np.ndarray, blocks: Ints) -> tuple[float, float]:
-    """Wilson's interval, for as many independent hits as the scatter between blocks is worth."""
-    share, count = float(right.mean()), float(len(right))
-    block = np.unique(blocks, return_inverse=True)[1]
-    deviations = np.bincount(block, right - share)
-    if (scatter := float(deviations @ deviations)) > 1e-9:
-        variance = scatter / count**2 * len(deviations) / (len(deviations) - 1)
-        count = min(count, share * (1 - share) / variance)
-    pull = _Z_95**2 / count
+def _wilson_interval(share: float, trials: float) -> tuple[float, float]:
+    pull = _Z_95**2 / trials
     centre = (share + pull / 2) / (1 + pull)
-    half = _Z_95 * np.sqrt(share * (1 - share) / count + pull / (4 * count)) / (1 + pull)
+    half = _Z_95 * np.sqrt(share * (1 - share) / trials + pull / (4 * trials)) / (1 + pull)
     return float(np.clip(centre - half, 0, share)), float(np.clip(centre + half, share, 1))

@@ -1,0 +1,45 @@
+"""All that training leaves behind for classifying, and how it is applied."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aeinspect.learn.calibration import sharpened
+from aeinspect.learn.decision import Rule
+from aeinspect.learn.pooling import Stream, pool
+from aeinspect.learn.predictor import UNRECOGNISABLE, Predictor
+from aeinspect.survey.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A hit goes to the first predictor whose features it has: that of waveforms, then of hit parameters."""
+
+    predictors: tuple[Predictor, ...]
+    pools_events: bool
+    sharpness: float
+    rule: Rule
+
+    @property
+    def is_sequence(self) -> bool:
+        return any(predictor.is_sequence for predictor in self.predictors)
+
+    def assess(self, features: Floats, runs: Ints) -> tuple[Floats, Floats]:
+        """Each hit's own probabilities and strangeness. Hits with one number in `runs` are one sequence."""
+        probabilities = np.full((len(features), self.rule.class_count), 1 / self.rule.class_count)
+        strangeness, waiting = np.full(len(features), UNRECOGNISABLE), np.ones(len(features), bool)
+        for predictor in self.predictors:
+            if len(rows := np.flatnonzero(waiting & predictor.can_judge(features))):
+                lengths = np.unique(runs[rows], return_counts=True)[1]
+                probabilities[rows], strangeness[rows] = predictor.combine(
+                    *predictor.raw(features[rows], lengths)
+                )
+                waiting[rows] = False
+        return probabilities, strangeness
+
+    def conclude(
+        self, probabilities: Floats, strangeness: Floats, stream: Stream, related: Floats
+    ) -> tuple[Ints, Floats]:
+        if self.pools_events:
+            probabilities, strangeness = pool(probabilities, strangeness, stream, related)
+        return self.rule.decide(sharpened(probabilities, self.sharpness), strangeness)
