@@ -86,7 +86,7 @@ def time_frequency(modes: int = MODES) -> Family:
         f"vmd-1 modes={modes}",
         "time-frequency",
         tuple(f"mode_{mode + 1}_{what}" for what in ("energy_v2", "entropy") for mode in range(modes)),
-        lambda volts, _rate, progress: _statistics().mode_features(volts, modes, progress),
+        lambda volts, _rate, _progress: _statistics().mode_features(volts, modes),
     )
 
 

@@ -7,7 +7,6 @@ from aeinspect.features.spectrum import amplitude_spectrum
 from aeinspect.features.vmd import decompose
 from aeinspect.survey.arrays import Floats
 from aeinspect.survey.compiled import kernel
-from aeinspect.survey.progress import Progress
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
@@ -61,8 +60,8 @@ def frequency_features(volts: Floats, sample_rate_hz: float) -> Floats:
     )
 
 
-def mode_features(volts: Floats, modes: int, progress: Progress) -> Floats:
-    shapes, _ = decompose(volts, modes, progress=progress)
+def mode_features(volts: Floats, modes: int) -> Floats:
+    shapes, _ = decompose(volts, modes)
     energy = np.einsum("wms,wms->wm", shapes, shapes)
     # What a mode of a constant waveform holds besides the constant is rounding, whose entropy means nothing.
     varies = np.ptp(volts, axis=1, keepdims=True) > 0

@@ -1,7 +1,7 @@
 """Variational mode decomposition, on the cosine transform of the waveform.
 
 The spectrum of a mirrored signal is its DCT-II up to a phase, and every update multiplies by a real number.
-So the whole iteration runs on N real coefficients, with one running residual.
+So each mode is the DCT times a real gain, and the iteration runs on the gains, with one running residual.
 """
 
 import math
@@ -11,52 +11,55 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from aeinspect.survey.arrays import Floats, Mask
+from aeinspect.features.gain_grid import GainGrid
+from aeinspect.survey.arrays import Floats
 from aeinspect.survey.compiled import kernel
 from aeinspect.survey.parallel import parallel_map
-from aeinspect.survey.progress import SILENT, Progress
 
 ALPHA = 2000.0
 TOLERANCE = 1e-7
 MAX_ITERATIONS = 500
-# Each waveform is scaled to this peak, so that float32 powers neither overflow nor turn denormal.
-_PEAK = 1024.0
 _SAMPLES_A_BATCH = 1 << 15
-_UPDATES_BETWEEN_CHECKS = 200_000_000
 
 
-@kernel(fastmath=True)
+@kernel(fastmath={"reassoc", "contract", "nsz"})
 def _iterate(
-    residuals: Floats,
-    spectra: Floats,
-    centres: Floats,
-    axis: Floats,
-    limits: Floats,
-    settled: Mask,
-    count: int,
+    powers: Floats, nodes: Floats, gains: Floats, centres: Floats, top: float, tol: float, iterations: int
 ) -> None:
-    one = np.float32(1)
-    for row in range(len(residuals)):
-        residual = residuals[row]
-        for _ in range(count):
-            if settled[row]:
-                break
-            change = np.float32(0)
-            for mode in range(spectra.shape[1]):
-                spectrum, centre = spectra[row, mode], centres[row, mode]
+    """Frequencies, which reach `top`, carry the root of alpha. That saves a product in every update."""
+    one, size = np.float32(1), nodes.shape[1]
+    residual, before = np.empty(size, np.float32), np.empty(size, np.float32)
+    for row in range(len(powers)):
+        weight, node, gain = powers[row], nodes[row], gains[row]
+        residual[:] = 1
+        for _ in range(iterations):
+            change = 0.0
+            for mode in range(len(gain)):
+                # The change is summed only until it shows that this iteration is not the last.
+                watched = change < tol
+                if watched:
+                    for i in range(size):
+                        before[i] = gain[mode, i]
+                centre = centres[row, mode]
                 power = moment = np.float32(0)
-                for i in range(len(axis)):
-                    offset = axis[i] - centre
-                    new = (residual[i] + spectrum[i]) / (one + offset * offset)
-                    step = new - spectrum[i]
-                    residual[i] -= step
-                    spectrum[i] = new
-                    change += step * step
-                    power += new * new
-                    moment += new * new * offset
+                for i in range(size):
+                    offset = node[i] - centre
+                    left = residual[i] + gain[mode, i]
+                    new = left / (one + offset * offset)
+                    residual[i], gain[mode, i] = left - new, new
+                    share = new * new * weight[i]
+                    power += share
+                    moment += share * offset
                 if power > 0:
-                    centres[row, mode] = centre + moment / power
-            settled[row] = change < limits[row]
+                    centres[row, mode] = min(max(centre + moment / power, 0), top)
+                if watched:
+                    moved = np.float32(0)
+                    for i in range(size):
+                        step = gain[mode, i] - before[i]
+                        moved += step * step * weight[i]
+                    change += abs(moved)
+            if change < tol:
+                break
 
 
 def decompose(
@@ -65,29 +68,19 @@ def decompose(
     alpha: float = ALPHA,
     tol: float = TOLERANCE,
     max_iterations: int = MAX_ITERATIONS,
-    progress: Progress = SILENT,
 ) -> tuple[Floats, Floats]:
     """On this thread: the modes (n, modes, samples), and their rising centres in cycles a sample."""
-    count, length = signals.shape
     peak = np.abs(signals).max(axis=1, keepdims=True)
     peak[peak == 0] = 1
-    residuals = fft.dct((signals / peak * _PEAK).astype(np.float32, order="C"), overwrite_x=True)
-    limits = tol * np.square(residuals, dtype=np.float64).sum(axis=1)
-    # Frequencies carry the root of alpha, which saves a multiplication in every update.
+    spectra = fft.dct((signals / peak).astype(np.float32, order="C"), overwrite_x=True)
+    grid = GainGrid(spectra, (alpha * max(max_iterations, MAX_ITERATIONS)) ** -0.5)
     stretch = math.sqrt(alpha)
-    axis = (np.arange(length) * (0.5 * stretch / length)).astype(np.float32)
-    centres = np.tile(np.arange(modes) * (0.5 * stretch / modes), (count, 1)).astype(np.float32)
-    spectra = np.zeros((count, modes, length), np.float32)
-    settled = ~residuals.any(axis=1)
-    stride = max(1, _UPDATES_BETWEEN_CHECKS // spectra.size)
-    for done in range(0, max_iterations, stride):
-        progress.check()
-        _iterate(residuals, spectra, centres, axis, limits, settled, min(stride, max_iterations - done))
-        if settled.all():
-            break
-    order = np.arange(count)[:, None], np.argsort(centres, axis=1, kind="stable")
-    shapes = fft.idct(spectra[order], overwrite_x=True)
-    return shapes * (peak / _PEAK)[:, None], centres[order] / stretch
+    nodes = (grid.frequencies * stretch).astype(np.float32)
+    centres = np.tile(np.arange(modes) * (0.5 * stretch / modes), (len(signals), 1)).astype(np.float32)
+    gains = np.zeros((len(signals), modes, nodes.shape[1]), np.float32)
+    _iterate(grid.powers, nodes, gains, centres, 0.5 * stretch, float(tol), max_iterations)
+    order = np.arange(len(signals))[:, None], np.argsort(centres, axis=1, kind="stable")
+    return fft.idct(grid.filter(gains[order]), overwrite_x=True) * peak[:, None], centres[order] / stretch
 
 
 def vmd(
@@ -120,7 +113,7 @@ def vmd(
 
     def fill(start: int) -> None:
         batch = rows[start : start + step].astype(result.dtype)
-        result[start : start + step] = decompose(batch, int(modes), alpha, tol, int(max_iterations))[0]
+        result[start : start + step] = decompose(batch, int(modes), float(alpha), tol, int(max_iterations))[0]
 
     parallel_map(fill, range(0, len(rows), step))
     return result if signals.ndim == 2 else result[0]

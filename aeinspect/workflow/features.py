@@ -145,7 +145,8 @@ def waveform_view(
     if modes:
         from aeinspect.features.vmd import decompose
 
-        shapes, centres = decompose(volts[None], modes, progress=progress)
+        progress.check()
+        shapes, centres = decompose(volts[None], modes)
     return WaveformView(
         raw.times_s(0),
         volts,

@@ -1,13 +1,11 @@
-from threading import Event
-
 import numpy as np
 import pytest
+import vallenae
 import vmdpy
 
 import aeinspect
-from aeinspect.features import vmd as module
-from aeinspect.survey.errors import Cancelled
-from aeinspect.survey.progress import Progress
+from aeinspect.features import gain_grid
+from aeinspect.features.vmd import decompose
 from tests.features.signals import RATE_HZ, bursts, tones
 
 
@@ -16,7 +14,7 @@ def distance(found, expected):
 
 
 @pytest.mark.parametrize(
-    ("modes", "alpha", "length"), [(10, 2000, 256), (5, 300, 202), (1, 2000, 64), (3, 5e4, 128)]
+    ("modes", "alpha", "length"), [(10, 2000, 1024), (5, 300, 202), (1, 2000, 64), (3, 5e4, 128)]
 )
 def test_agrees_with_vmdpy(modes, alpha, length):
     signal = bursts(1, length, seed=modes)[0] * 1e4
@@ -35,7 +33,7 @@ def test_does_not_depend_on_scale(scale):
 @pytest.mark.parametrize("length", [4096, 2001])
 def test_parts_tones_in_rising_order(length):
     parts = tones([30e3, 110e3, 190e3], length)
-    modes, centres = module.decompose(parts.sum(axis=0)[None], 3)
+    modes, centres = decompose(parts.sum(axis=0)[None], 3)
     assert distance(modes[0, :, 100:-100], parts[:, 100:-100]) < 0.01
     assert centres[0] * RATE_HZ == pytest.approx([30e3, 110e3, 190e3], rel=0.01)
 
@@ -47,13 +45,18 @@ def test_a_waveform_gives_the_same_alone_and_in_any_batch():
     assert np.array_equal(aeinspect.vmd(signals[37], 5), together[37])
 
 
-def test_zero_tolerance_runs_every_iteration_however_they_are_grouped(monkeypatch):
+def test_zero_tolerance_runs_every_iteration():
     signals = bursts(1)
     whole = aeinspect.vmd(signals, tol=0, max_iterations=41)
     assert not np.array_equal(whole, aeinspect.vmd(signals, tol=0, max_iterations=40))
     assert not np.array_equal(whole, aeinspect.vmd(signals, tol=1e-2, max_iterations=41))
-    monkeypatch.setattr(module, "_UPDATES_BETWEEN_CHECKS", 70_000)
-    assert np.array_equal(whole, aeinspect.vmd(signals, tol=0, max_iterations=41))
+
+
+def test_stops_at_the_first_change_below_the_tolerance():
+    signal = bursts(1, 2048)[0]
+    steps = np.array([aeinspect.vmd(signal, tol=0, max_iterations=count) for count in range(1, 30)])
+    change = np.square(np.diff(steps, axis=0)).sum(axis=(1, 2)) / np.square(signal).sum()
+    assert np.array_equal(aeinspect.vmd(signal, tol=1e-3), steps[np.flatnonzero(change < 1e-3)[0] + 1])
 
 
 def test_takes_any_real_array_and_leaves_it_alone():
@@ -86,8 +89,17 @@ def test_refuses_bad_input(arguments, message):
         aeinspect.vmd(*arguments)
 
 
-def test_can_be_cancelled_inside_one_waveform():
-    cancelled = Event()
-    cancelled.set()
-    with pytest.raises(Cancelled):
-        module.decompose(bursts(1), 10, progress=Progress(cancelled=cancelled))
+def test_the_grid_gives_the_modes_that_every_bin_gives(samples, monkeypatch):
+    with vallenae.io.TraDatabase(str(samples / "vallen" / "bearing.tradb")) as database:
+        real = np.array([database.read_wave(index)[0] for index in range(1, 490, 60)])
+    cases = [
+        (real, 10, 2000),
+        (bursts(8, 4096), 10, 2000),
+        (bursts(3, 1501), 20, 300),
+        (bursts(1, 20_001), 5, 2e4),
+    ]
+    found = [aeinspect.vmd(*case, tol=0) for case in cases]
+    monkeypatch.setattr(gain_grid, "_SPACING", 0)
+    for case, modes in zip(cases, found, strict=True):
+        expected = aeinspect.vmd(*case, tol=0)
+        assert 0 < (np.linalg.norm(modes - expected, axis=2) / np.linalg.norm(expected, axis=2)).max() < 0.01
