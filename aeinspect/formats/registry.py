@@ -17,7 +17,7 @@ READER_MODULES = (
     "waveform_exports",
     "listing",
     "vallen_listing",
-    "raw_waveforms",
+    "aeinspect.workflow.streams",
     "hit_table",
 )
 READABLE = (

@@ -5,9 +5,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
+
+import numpy as np
 
 from aeinspect.formats.tables.headings import Units, unit_named
+from aeinspect.survey.arrays import Floats
 
 DAY_S = 86400.0
 _BLANKS = frozenset(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"])
@@ -15,6 +18,10 @@ _NUMBER = re.compile(r"([-+]?) ?([.,]?\d[\d.,' ]*?)([eE][-+]?\d{1,3})? ?([^\d\s.
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+") for mark in ".,' "}
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _CLOCK = re.compile(r"(?:(\d{1,4})(?: days?,)? +)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
+
+
+class Ambiguous(ValueError):
+    """A cell that could be read in two ways, so that neither keeping nor dropping it is safe."""
 
 
 def _normal(text: str) -> str:
@@ -76,7 +83,7 @@ class Notation:
             if exponent:
                 mark = digits[-4]
             elif digits[-4] != mark and not self.grouping:
-                raise ValueError(
+                raise Ambiguous(
                     f'"{text}" could mean {digits[:-4]}{digits[-3:]} or a number with three decimals. '
                     "Write numbers without thousands separators, and all with the same decimal mark"
                 )
@@ -136,7 +143,7 @@ def clock_time(text: str) -> ClockTime:
         days, hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts.groups())
         return ClockTime(days * DAY_S + hours * 3600 + minutes * 60 + seconds, (), bool(parts[4]))
     if re.fullmatch(r"\d+:\d+[.,]\d+", text):
-        raise ValueError(f'"{text}" has no hour. Write hours, minutes and seconds, like 09:30:00')
+        raise Ambiguous(f'"{text}" has no hour. Write hours, minutes and seconds, like 09:30:00')
     if re.search(r":\d\d([.,]\d+)? ?([AP]M ?)?([-+]\d\d(:?\d\d)?|Z|UTC.*|[A-Z]{2,3}T)$", text):
         raise ValueError(
             f'"{text}" has a time zone, and recordings have none. Give the instrument\'s own time'
@@ -145,3 +152,22 @@ def clock_time(text: str) -> ClockTime:
     if first.hour != second.hour:
         raise ValueError(f'"{text[:40]}" has no time of day')
     return ClockTime(first.hour * 3600 + first.minute * 60 + first.second + first.microsecond / 1e6, dates)
+
+
+def moment_in(text: str) -> datetime | None:
+    """A date and time that AEwin wrote, which puts the month first; None for anything else."""
+    try:
+        clock = clock_time(text)
+        return (
+            datetime.combine(clock.dates[0], time()) + timedelta(seconds=clock.seconds)
+            if clock.dates
+            else None
+        )
+    except ValueError:
+        return None
+
+
+def over_midnight(times_s: Floats, previous_s: float) -> Floats:
+    """Times of day as they follow on from `previous_s`, a day more each time that midnight is passed."""
+    steps = np.diff(times_s, prepend=previous_s % DAY_S)
+    return times_s + DAY_S * (previous_s // DAY_S - np.cumsum(np.trunc(steps / (0.75 * DAY_S))))

@@ -70,7 +70,7 @@ def is_remark(row: Sequence[str]) -> bool:
     return not row or bool(_NOT_DATA.match(row[0]) or _TOTAL.fullmatch(row[0]))
 
 
-def _numeric_share(row: Sequence[str]) -> float:
+def numeric_share(row: Sequence[str]) -> float:
     cells = [cell for cell in row[:_SAMPLE_COLUMNS] if not is_blank(cell)]
     # "012" is what is left of -0,012 when it is split at its decimal comma.
     return sum(is_numeric(cell) and not re.fullmatch(r"0\d+", cell) for cell in cells) / max(1, len(cells))
@@ -79,13 +79,13 @@ def _numeric_share(row: Sequence[str]) -> float:
 def _heading_row(rows: Rows, vocabulary: Vocabulary) -> tuple[int, int]:
     """How many fields it names, and its index: failing names, the last text before the numbers, or -1."""
     named = [
-        len(vocabulary.columns(row[:_SAMPLE_COLUMNS])) if len(row) > 1 and _numeric_share(row) < 0.5 else 0
+        len(vocabulary.columns(row[:_SAMPLE_COLUMNS])) if len(row) > 1 and numeric_share(row) < 0.5 else 0
         for row in rows
     ]
     if max(named, default=0) > 1:
         return max(named), named.index(max(named))
     filled = [index for index, row in enumerate(rows) if row and not row[0].startswith("sep=")]
-    numeric = [_numeric_share(rows[index]) > 0.5 for index in filled]
+    numeric = [numeric_share(rows[index]) > 0.5 for index in filled]
     first = numeric.index(True) if any(numeric) else 1
     above = filled[:first]
     return 0, next((index for index in reversed(above[-2:]) if named[index]), above[-1] if above else -1)
@@ -121,7 +121,7 @@ def open_table(path: Path, vocabulary: Vocabulary, sheet: str | None = None) -> 
         for separator in (each for each in source.separators if each in ",;" or each in text):
             rows = _first_rows(text, separator)
             named, at = _heading_row(rows[:_HEADING_ROWS], vocabulary)
-            below = [_numeric_share(row) for row in rows[at + 1 : at + 31] if row]
+            below = [numeric_share(row) for row in rows[at + 1 : at + 31] if row]
             score = (named, 0.0 if named else sum(below) / max(1, len(below)))
             candidates.append((score, source, separator, rows, at))
     if not any(any(rows) for *_, rows, _ in candidates):
