@@ -24,7 +24,9 @@ def _log_shares(counts: Floats) -> Floats:
 
 def baum_welch(symbols: Array, rng: np.random.Generator, progress: Progress) -> tuple[Floats, Floats, Floats]:
     """One class's log emission table, its log transitions, and the share of its hits in each state."""
-    seeds = symbols[rng.integers(len(symbols), size=STATES)].astype(float)
+    # Each state starts with the hits nearest to one of them, and states that start alike never part.
+    distinct = rng.permutation(np.unique(symbols, axis=0))
+    seeds = distinct[np.arange(STATES) % len(distinct)].astype(float)
     states = np.eye(STATES)[np.abs(symbols[:, None] - seeds).sum(axis=2).argmin(axis=1)]
     pairs, before = states[:-1].T @ states[1:], -np.inf
     for _ in progress.over(range(_MOST_ITERATIONS)):
