@@ -1,11 +1,13 @@
 """The speed of sound in what a tank holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.polynomial.polynomial import polyval
 
 from aeinspect.survey.errors import InputError
+from aeinspect.survey.tank import Tank
 
+TYPED_SPEED = "entered by the user"
 LISTED_SPEED = "listed for"
 USUAL_TEMPERATURE_C = 20.0
 
@@ -31,14 +33,14 @@ PRODUCTS = {
 _OTHER_NAMES = {"petrol": "gasoline", "crude": "crude oil", "jet fuel": "kerosene"}
 
 
-def find_product(name: str) -> Product | None:
+def _find_product(name: str) -> Product | None:
     plain = " ".join(name.casefold().split())
     return PRODUCTS.get(_OTHER_NAMES.get(plain, plain))
 
 
 def product_speed(name: str, temperature_c: float | None) -> tuple[float, str]:
     """The speed in m/s, and its origin in words."""
-    product = find_product(name)
+    product = _find_product(name)
     if product is None:
         raise InputError(
             f'No speed of sound is listed for "{name}". Measure it, or choose one of {", ".join(PRODUCTS)}.'
@@ -53,3 +55,15 @@ def product_speed(name: str, temperature_c: float | None) -> tuple[float, str]:
     origin = f"{LISTED_SPEED} {name} at {'an assumed ' if temperature_c is None else ''}{degrees:g} °C"
     speed = round(float(polyval(degrees - product.reference_c, product.coefficients)), 1)
     return speed, origin + (" (a typical figure, not measured)" if product.is_typical else "")
+
+
+def with_product_speed(tank: Tank) -> Tank:
+    speed, origin = product_speed(tank.product, tank.temperature_c)
+    return replace(tank, speed_m_per_s=speed, speed_origin=origin)
+
+
+def with_product(tank: Tank, product: str, temperature_c: float | None) -> Tank:
+    """A listed product gives the speed as well, unless that was measured or typed. Any name is kept."""
+    tank = replace(tank, product=product, temperature_c=temperature_c)
+    follows = _find_product(product) and tank.speed_origin.startswith(LISTED_SPEED)
+    return with_product_speed(tank) if follows else tank

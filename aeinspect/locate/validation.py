@@ -18,7 +18,7 @@ HIGHEST_M = 60.0
 
 def check_tank(tank: Tank) -> None:
     """Raise InputError for what could not exist. Too few sensors is for `layout_problem`."""
-    _check_floor(tank.floor)
+    check_floor(tank.floor)
     _check_speed(tank.speed_m_per_s)
     if tank.level_m is not None and not 0 < tank.level_m <= HIGHEST_M:
         raise InputError(f"A level of {tank.level_m:g} m is not above 0 and within {HIGHEST_M:g} m.")
@@ -42,7 +42,7 @@ def check_ring_size(count: int) -> None:
         raise InputError(f"A ring takes 1 to {MOST_SENSORS} sensors, not {count}.")
 
 
-def _check_floor(floor: Floor) -> None:
+def check_floor(floor: Floor) -> None:
     sizes = (
         {"diameter": floor.width_m} if floor.is_round else {"width": floor.width_m, "length": floor.length_m}
     )
@@ -67,26 +67,29 @@ def _check_speed(speed: float) -> None:
     )
 
 
-def _check_sensor(sensor: Sensor, tank: Tank) -> None:
-    name, floor = f"The sensor on channel {sensor.channel}", tank.floor
-    if not 1 <= sensor.channel <= HIGHEST_CHANNEL:
-        raise InputError(f"Channel {sensor.channel} is not between 1 and {HIGHEST_CHANNEL}.")
-    if not all(map(math.isfinite, (sensor.x_m, sensor.y_m, sensor.height_m))):
+def check_on_tank(name: str, place_m: tuple[float, float, float], floor: Floor) -> None:
+    x_m, y_m, height_m = place_m
+    if not all(map(math.isfinite, place_m)):
         raise InputError(f"{name} has a position that is not a number.")
     # Room for the wall, a waveguide and a tape measure's error.
-    outside_m = floor.distance_outside_m(sensor.x_m, sensor.y_m)
+    outside_m = floor.distance_outside_m(x_m, y_m)
     if outside_m > max(0.1 * floor.span_m, 0.02):
         origin = "centre" if floor.is_round else "south-west corner"
         raise InputError(
-            f"{name}, at ({sensor.x_m:g}, {sensor.y_m:g}), is {outside_m:.3g} m outside the tank. "
+            f"{name}, at ({x_m:g}, {y_m:g}), is {outside_m:,.2f} m outside the tank. "
             f"Positions are in metres from the floor's {origin}."
         )
-    highest_m = min(HIGHEST_M, 10 * floor.span_m)
-    if not -0.1 * floor.span_m <= sensor.height_m <= highest_m:
+    if not -0.1 * floor.span_m <= height_m <= min(HIGHEST_M, 10 * floor.span_m):
         raise InputError(
-            f"{name} is at a height of {sensor.height_m:g} m, far off the tank. "
-            "Heights are in metres above the floor."
+            f"{name} is at a height of {height_m:g} m, far off the tank. Heights are in metres above the floor."
         )
+
+
+def _check_sensor(sensor: Sensor, tank: Tank) -> None:
+    name = f"The sensor on channel {sensor.channel}"
+    if not 1 <= sensor.channel <= HIGHEST_CHANNEL:
+        raise InputError(f"Channel {sensor.channel} is not between 1 and {HIGHEST_CHANNEL}.")
+    check_on_tank(name, (sensor.x_m, sensor.y_m, sensor.height_m), tank.floor)
     if sensor.enabled and tank.level_m is not None and sensor.height_m > tank.level_m:
         raise InputError(
             f"{name}, {sensor.height_m:g} m up, is above the level of {tank.level_m:g} m and would not hear "
@@ -100,7 +103,7 @@ def _check_spacing(tank: Tank) -> None:
     apart = np.linalg.norm(places[:, None] - places, axis=2)
     for first, second in np.argwhere(np.triu(apart < 1e-4 * tank.floor.span_m, 1)):
         raise InputError(
-            f"The sensors on channels {used[first].channel} and {used[second].channel} are at the same position."
+            f"Channels {used[first].channel} and {used[second].channel} have sensors at the same position."
         )
     lowest_m = min((sensor.height_m for sensor in used if sensor.role == Role.FLOOR), default=-math.inf)
     for sensor in used:

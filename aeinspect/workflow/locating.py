@@ -1,23 +1,26 @@
-"""The located events, and whether they still hold. Locating uses every hit, whatever its class or the filter."""
+"""The located events, and whether they still hold. Every hit is used, whatever its class or the filter."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from aeinspect.features.arrivals import onset_shifts_s
+from aeinspect.locate.noise import Calibration
 from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.errors import InputError
-from aeinspect.survey.events import NO_EVENT, Events
+from aeinspect.survey.events import NO_EVENT, Events, Origin
+from aeinspect.survey.hits import NO_WAVEFORM
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.tank import Tank
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS, offsets_s
-from aeinspect.workflow.state import HITS, Slot, State, derived
+from aeinspect.workflow.state import HITS, WAVEFORMS, Slot, State, derived
 from aeinspect.workflow.tank_setup import TANK, required_tank, setup_problem
 
 
 @dataclass(frozen=True)
 class LocateSettings:
-    """`repick` takes each arrival from the hit's waveform, where it has one, not from the threshold crossing."""
+    """`repick` takes each arrival from the waveform, not from the threshold crossing."""
 
     repick: bool = False
 
@@ -31,11 +34,15 @@ class Located:
     settings: LocateSettings
     hits_checksum: int
     provisional: bool = False
+    calibration: Calibration | None = None
 
 
 LOCATE_SETTINGS: Slot[LocateSettings] = Slot("locate_settings", LocateSettings, LocateSettings())
 EVENTS: Slot[Located | None] = Slot("events", Located | None, None)
 EVENT_TOPICS = (HITS, RECORDINGS, TANK, LOCATE_SETTINGS, EVENTS)
+PICKED_SAMPLES = 2_000_000
+# A speed that the arrivals contradict by more than this share is pointed out.
+NOTABLE_SPEED_ERROR = 0.01
 
 
 def set_locate_settings(project: Project, settings: LocateSettings) -> None:
@@ -64,6 +71,11 @@ def _outdated_by(state: State) -> str:
         "The hits have": count > len(state.hits) or hits_checksum(state, count) != located.hits_checksum,
     }
     return next((f"{what} changed since events were located." for what, has in changes.items() if has), "")
+
+
+def extendable(state: State) -> Located | None:
+    """What was located, if nothing has changed since but that hits were added."""
+    return None if _outdated_by(state) else state.get(EVENTS)
 
 
 def stale_reason(state: State) -> str:
@@ -105,16 +117,39 @@ def event_timeline_s(state: State) -> Floats:
     return np.empty(0) if events is None else events.time_s + offsets_s(state)[events.recording]
 
 
-def locate(project: Project, progress: Progress = SILENT) -> Events:
-    """Locate every hit and store the events. A read-only project keeps them until it is closed."""
+def picked_shifts_s(project: Project, state: State, known_s: Floats, progress: Progress) -> Floats:
+    """`known_s`, which is for the first hits, carried on to all. Empty unless arrivals are re-picked."""
+    if not state.get(LOCATE_SETTINGS).repick or not state.table(WAVEFORMS):
+        return np.empty(0, np.float32)
+    waveform = state.hits["waveform"][len(known_s) :]
+    rows = np.flatnonzero(waveform != NO_WAVEFORM)
+    batch = np.cumsum(state.table(WAVEFORMS)["length"][waveform[rows]], dtype=np.int64) // PICKED_SAMPLES
+    shift_s = np.full(len(waveform), np.nan, np.float32)
+    for part in progress.over(np.split(rows, np.flatnonzero(np.diff(batch)) + 1), "Picking arrivals"):
+        if len(part):
+            shift_s[part] = onset_shifts_s(project.waveforms(part + len(known_s)))
+    # A hit that cannot be picked is taken to have triggered as late as most do.
+    picked = np.r_[known_s[-1000:], shift_s[np.isfinite(shift_s)]]
+    return np.r_[known_s, np.nan_to_num(shift_s, nan=np.median(picked) if len(picked) else 0.0)]
+
+
+def located_afresh(project: Project, state: State, progress: Progress) -> Located:
     from aeinspect.locate.survey import locate_hits
 
+    tank, settings = required_tank(state), state.get(LOCATE_SETTINGS)
+    picking = 0.8 if settings.repick else 0.0
+    shift_s = picked_shifts_s(project, state, np.empty(0, np.float32), progress.part(0, picking))
+    events, calibration = locate_hits(state.hits, tank, shift_s, progress=progress.part(picking, 1))
+    return Located(events, tank, settings, hits_checksum(state, len(state.hits)), calibration=calibration)
+
+
+def locate(project: Project, progress: Progress = SILENT) -> Events:
+    """Locate every hit and store the events. A read-only project keeps them until it is closed."""
     state = project.state
     if problem := setup_problem(state):
         raise InputError(problem, project.path)
-    tank = required_tank(state)
-    events = locate_hits(state.hits, tank, progress=progress)
-    located = Located(events, tank, state.get(LOCATE_SETTINGS), hits_checksum(state, len(state.hits)))
+    located = located_afresh(project, state, progress)
+    events = located.events
     if project.read_only_reason:
         project.remember({EVENTS: located})
     else:
@@ -130,3 +165,49 @@ def ensure_located(project: Project, progress: Progress = SILENT) -> Events | No
     if located and not located.provisional and not stale_reason(state):
         return located.events
     return None if setup_problem(state) else locate(project, progress)
+
+
+def relocated(state: State, speed_m_per_s: float, progress: Progress = SILENT) -> Events:
+    """The current events, row for row and of the same hits, as another speed places them. Nothing is stored."""
+    from aeinspect.locate.survey import refit
+
+    events = current_events(state)
+    if events is None:
+        raise InputError(stale_reason(state))
+    return refit(state.hits, events, replace(required_tank(state), speed_m_per_s=speed_m_per_s), progress)
+
+
+def fitting_speed_m_per_s(state: State) -> float | None:
+    """The speed at which the events' arrivals agree best, if that is clearly not the stated one."""
+    located = extendable(state)
+    if (
+        located is None
+        or located.calibration is None
+        or abs(located.calibration.slowness - 1) < NOTABLE_SPEED_ERROR
+    ):
+        return None
+    return round(located.tank.speed_m_per_s / located.calibration.slowness, 0)
+
+
+def locating_summary(state: State) -> str:
+    events = current_events(state)
+    if events is None:
+        return stale_reason(state)
+    hits = len(state.hits)
+    if not len(events):
+        return f"No events among {hits:,} hits: nothing reached three sensors at times that fit one source."
+    sentences = [
+        f"Located {len(events):,} event{'s' * (len(events) != 1)} from {events.sensors.sum():,} of {hits:,} "
+        f"hits, {events.three_sensor.sum():,} with only three sensors.",
+        f"The median 95% radius is {np.median(events.uncertainty_m):.2g} m, at a timing noise of "
+        f"{events.timing_noise_s * 1e6:.3g} µs.",
+    ]
+    if required_tank(state).has_guard:
+        floor, drip, undecided = np.bincount(events.origin, minlength=len(Origin))[: Origin.UNGUARDED]
+        sentences.append(f"By the guard ring: {floor:,} floor, {drip:,} drip, {undecided:,} undecided.")
+    if speed := fitting_speed_m_per_s(state):
+        sentences.append(
+            f"The arrivals fit {speed:,.0f} m/s better than the stated speed, and the radii allow for that. "
+            "Check the speed and the tank's size; drips and late triggers can also cause it."
+        )
+    return " ".join(sentences)

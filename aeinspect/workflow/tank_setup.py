@@ -1,16 +1,16 @@
 """Editing the tank and its sensors. Every edit is checked, durable and can be undone."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from aeinspect.locate.products import LISTED_SPEED, PRODUCTS, find_product, product_speed
-from aeinspect.locate.validation import check_ring_size, check_tank, layout_problem
+from aeinspect.locate.layout import resized, with_ring, with_sensors
+from aeinspect.locate.products import PRODUCTS, TYPED_SPEED, with_product, with_product_speed
+from aeinspect.locate.validation import check_tank, layout_problem
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import NO_CHANNEL
-from aeinspect.survey.tank import Fitting, Floor, Role, Sensor, Tank, ring
+from aeinspect.survey.tank import Fitting, Floor, Role, Sensor, Tank
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import channels
 from aeinspect.workflow.state import Slot, State
@@ -18,7 +18,6 @@ from aeinspect.workflow.state import Slot, State
 TANK: Slot[Tank | None] = Slot("tank", Tank | None, None)
 PRODUCT_NAMES = tuple(PRODUCTS)
 FITTING_KINDS = ("nozzle", "manway")
-TYPED_SPEED = "entered by the user"
 NO_TANK = "The tank is not set up yet. Give its size, the speed of sound and the sensors' positions."
 
 
@@ -44,26 +43,10 @@ def change_tank(project: Project, description: str, **fields: Any) -> None:
 def set_floor(project: Project, floor: Floor) -> None:
     """Start a set-up, as a tank of water, or resize it. Sensors keep their places in proportion."""
     with project.lock:
-        tank = project.state.get(TANK)
-        if tank is None:
-            speed, origin = product_speed("water", None)
-            set_tank(project, Tank(floor, speed, speed_origin=origin, product="water"))
-            return
-        check_tank(Tank(floor, tank.speed_m_per_s))
-        sensors = tuple(_carried(sensor, tank.floor, floor) for sensor in tank.sensors)
-        change_tank(project, "Resize the tank", floor=floor, sensors=sensors)
-
-
-def _carried(sensor: Sensor, old: Floor, new: Floor) -> Sensor:
-    east = (sensor.x_m - old.centre_m[0]) / old.width_m
-    north = (sensor.y_m - old.centre_m[1]) / old.length_m
-    if old.is_round != new.is_round and (east or north):
-        to_square = math.hypot(east, north) / max(abs(east), abs(north))
-        stretch = to_square if old.is_round else 1 / to_square
-        east, north = east * stretch, north * stretch
-    return replace(
-        sensor, x_m=new.centre_m[0] + east * new.width_m, y_m=new.centre_m[1] + north * new.length_m
-    )
+        if tank := project.state.get(TANK):
+            set_tank(project, resized(tank, floor), "Resize the tank")
+        else:
+            set_tank(project, with_product_speed(Tank(floor, 0.0, product="water")))
 
 
 def set_speed(project: Project, speed_m_per_s: float, origin: str = TYPED_SPEED) -> None:
@@ -71,24 +54,40 @@ def set_speed(project: Project, speed_m_per_s: float, origin: str = TYPED_SPEED)
 
 
 def set_product(project: Project, product: str, temperature_c: float | None) -> None:
-    """A listed product gives the speed as well, unless that was measured or typed. Any other name is kept."""
+    """A listed product gives the speed as well, unless that was measured or typed."""
     with project.lock:
-        tank = required_tank(project.state)
-        fields: dict[str, Any] = {"product": product, "temperature_c": temperature_c}
-        if find_product(product) and tank.speed_origin.startswith(LISTED_SPEED):
-            fields["speed_m_per_s"], fields["speed_origin"] = product_speed(product, temperature_c)
-        change_tank(project, "Set the product", **fields)
+        tank = with_product(required_tank(project.state), product, temperature_c)
+        set_tank(project, tank, "Set the product")
 
 
 def use_product_speed(project: Project) -> None:
     """Replace a measured or typed speed with that of the tank's product and temperature."""
     with project.lock:
-        tank = required_tank(project.state)
-        set_speed(project, *product_speed(tank.product, tank.temperature_c))
+        set_tank(project, with_product_speed(required_tank(project.state)), "Use the product's speed")
 
 
 def set_sensors(project: Project, sensors: Sequence[Sensor], description: str = "Place the sensors") -> None:
-    change_tank(project, description, sensors=tuple(sorted(sensors, key=lambda sensor: sensor.channel)))
+    with project.lock:
+        set_tank(project, with_sensors(required_tank(project.state), sensors), description)
+
+
+def with_sensor_table(tank: Tank, path: Path) -> Tank:
+    from aeinspect.formats import sensor_table
+
+    check_tank(with_sensors(tank, ()))
+    tank = with_sensors(tank, sensor_table.read_sensors(path, tank.floor))
+    try:
+        check_tank(tank)
+    except InputError as error:
+        raise InputError(error.cause, path) from error
+    return tank
+
+
+def read_sensors(project: Project, path: Path) -> None:
+    """Replace all the sensors with those of a table."""
+    with project.lock:
+        tank = with_sensor_table(required_tank(project.state), path)
+        set_tank(project, tank, f"Read the sensors from {path.name}")
 
 
 def place_ring(
@@ -101,13 +100,8 @@ def place_ring(
 ) -> None:
     """Replace the sensors of this role with an even ring. A guard ring is numbered on from the others."""
     with project.lock:
-        tank = required_tank(project.state)
-        kept = [sensor for sensor in tank.sensors if sensor.role != role]
-        if first_channel is None:
-            first_channel = 1 + max((s.channel for s in kept if role == Role.GUARD), default=0)
-        check_ring_size(count)
-        placed = ring(tank.floor, count, first_channel, height_m, role, first_angle_deg)
-        set_sensors(project, [*kept, *placed], f"Place a ring of {count} {role} sensors")
+        tank = with_ring(required_tank(project.state), count, height_m, role, first_channel, first_angle_deg)
+        set_tank(project, tank, f"Place a ring of {count} {role} sensors")
 
 
 def add_sensor(project: Project, x_m: float, y_m: float, height_m: float = 0.0) -> int:
@@ -137,12 +131,31 @@ def set_fittings(project: Project, fittings: Sequence[Fitting]) -> None:
     change_tank(project, "Change the nozzles and manways", fittings=tuple(fittings))
 
 
-def reuse_setup(project: Project, earlier: Path) -> None:
+def setup_of(earlier: Path) -> Tank:
     with Project(earlier, read_only=True) as other:
         tank = other.state.get(TANK)
     if tank is None:
         raise InputError("this project has no tank set-up to reuse.", earlier)
-    set_tank(project, tank, f"Reuse the set-up of {earlier.name}")
+    return tank
+
+
+def reuse_setup(project: Project, earlier: Path) -> None:
+    set_tank(project, setup_of(earlier), f"Reuse the set-up of {earlier.name}")
+
+
+def setup_summary(state: State) -> str:
+    tank = state.get(TANK)
+    if tank is None:
+        return NO_TANK
+    floor, used = tank.floor, tank.enabled_sensors
+    shape = f"Round floor, {floor.width_m:g} m across"
+    if not floor.is_round:
+        shape = f"Rectangular floor, {floor.width_m:g} × {floor.length_m:g} m"
+    guards = sum(sensor.role == Role.GUARD for sensor in used)
+    counts = {"floor": len(used) - guards, "guard": guards, "disabled": len(tank.sensors) - len(used)}
+    sensors = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count) or "none"
+    speed = ", ".join(filter(None, [f"{tank.speed_m_per_s:,g} m/s", tank.speed_origin]))
+    return f"{shape}. Sensors: {sensors}. Speed of sound: {speed}."
 
 
 def setup_problem(state: State) -> str:
