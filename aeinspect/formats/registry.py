@@ -64,7 +64,7 @@ def find_recordings(paths: Sequence[Path], progress: Progress = SILENT) -> tuple
     named: dict[Path, bool] = {}
     for path in paths:
         if path.is_dir():
-            named = dict.fromkeys(files_in(path.absolute()), False) | named
+            named |= {file: named.get(file, False) for file in files_in(path.absolute())}
         elif path.is_file():
             named[path.absolute()] = True
         else:
@@ -74,9 +74,10 @@ def find_recordings(paths: Sequence[Path], progress: Progress = SILENT) -> tuple
     by_reader: dict[type[Reader], list[Path]] = {}
     skipped = []
     for path in progress.over(list(named), "Looking at the files"):
-        if reader_type := recognise(path):
+        is_companion = path.name.lower().endswith(_COMPANIONS)
+        if not is_companion and (reader_type := recognise(path)):
             by_reader.setdefault(reader_type, []).append(path)
-        elif named[path] and not (len(named) > 1 and path.name.lower().endswith(_COMPANIONS)):
+        elif named[path] and not (len(named) > 1 and is_companion):
             cause = "this is not a recording." if path.stat().st_size else "the file is empty."
             raise InputError(f"{cause} {READABLE}", path)
         else:

@@ -12,6 +12,7 @@ from aeinspect.formats.registry import Found, find_recordings
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording
+from aeinspect.workflow.intake.gain import with_measured_gain
 from aeinspect.workflow.intake.sources import Sources, plain_name
 from aeinspect.workflow.intake.storing import Intake
 from aeinspect.workflow.intake.summary import ImportSummary, Outcome
@@ -142,9 +143,16 @@ def _import_one(
         paths = [path for path in sources.distinct(found.paths) if reader.JOINS or not sources.is_known(path)]
         if paths != found.paths:
             reader = _reader_for(replace(found, paths=paths), options)
+    if reader.JOINS:
+        reader = with_measured_gain(project, change, reader)
     intake = Intake(project, reader)
-    for block in reader.blocks(progress):
-        intake.store(change, block, progress)
+    try:
+        for block in reader.blocks(progress):
+            intake.store(change, block, progress)
+    except InputError as error:
+        if reader.preview and intake.index is None and not found.named:
+            raise NotARecording(error.cause, found.paths[0]) from error
+        raise
     return Outcome.of(intake, intake.describe(change, sources.record(change, reader.paths)))
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
 
 # The two clocks may drift, and some instruments stop theirs in a pause, so old sightings are forgotten.
 _MEMORY_S = 120.0
@@ -15,17 +14,16 @@ class LiveClock:
     Only the time that has passed on the laptop is used, never its time of day. Any thread may call `now_s`.
     """
 
-    def __init__(self, elapsed_s: Callable[[], float] = time.monotonic) -> None:
-        self._elapsed_s = elapsed_s
+    def __init__(self) -> None:
         self._sightings: deque[tuple[float, float]] = deque()
         self._latest_s: float | None = None
         self._offset_s: float | None = None
 
-    def saw(self, latest_s: float, resumed: bool = False) -> None:
-        """The recording has just been read up to `latest_s`."""
+    def saw(self, latest_s: float, seen_s: float, resumed: bool = False) -> None:
+        """The recording had reached `latest_s` when the monotonic clock read `seen_s`."""
         if latest_s == self._latest_s:
             return
-        seen_s, self._latest_s = self._elapsed_s(), latest_s
+        self._latest_s = latest_s
         if resumed:
             self._sightings.clear()
         self._sightings.append((seen_s, latest_s - seen_s))
@@ -35,4 +33,4 @@ class LiveClock:
 
     def now_s(self) -> float | None:
         offset_s = self._offset_s
-        return None if offset_s is None else self._elapsed_s() + offset_s
+        return None if offset_s is None else time.monotonic() + offset_s

@@ -13,7 +13,7 @@ from aeinspect.formats.registry import find_recordings
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording
-from aeinspect.workflow.following import Feed, Phase
+from aeinspect.workflow.feed import Feed, Phase
 from aeinspect.workflow.importing import NO_ANSWERS, HeldBlocks, check_options
 from aeinspect.workflow.intake.storing import Intake, select
 from aeinspect.workflow.intake.summary import ImportSummary
@@ -79,6 +79,8 @@ class _Paced(HeldBlocks):
 class Replay(Feed):
     """Its clock starts at the first `poll`. The phase becomes FINISHED at the recording's end."""
 
+    VERB = "Replay"
+
     def __init__(self, project: Project, source: Reader, speed: float) -> None:
         super().__init__(project, "Starting the replay.")
         self._running: tuple[float, float, float] | None = None
@@ -120,9 +122,6 @@ class Replay(Feed):
         if paced.is_over and not more:
             self.finish()
         return added
-
-    def _history(self, recording: Recording) -> str:
-        return f"Replay {recording.shown_name}"
 
     def finish(self, progress: Progress = SILENT) -> ImportSummary:
         recording = self._paced.recording()

@@ -59,15 +59,13 @@ class Scale:
     def remarks(self) -> list[str]:
         said = []
         if self.factor != 1 and self._excess_db:
-            said.append(
-                "The digitiser's range is taken as a fifth of the stated one, as on a Micro-SHM."
-            )
+            said.append("Waveforms are scaled to a fifth of the stated range, as on a Micro-SHM.")
         if len(self._excess_db) >= 3:
             error_db = np.median(self._excess_db) + 20 * np.log10(self.factor)
             if abs(error_db) > _SCALE_TOLERANCE_DB:
                 said.append(
-                    f"Waveform peaks differ from the recorded amplitudes by {error_db:+.0f} dB at the gain that "
-                    "the file states. Check the preamplifier gain."
+                    f"Waveform peaks differ from the recorded amplitudes by {error_db:+.0f} dB at the gain "
+                    "that the file states. Check the preamplifier gain."
                 )
         return said
 
@@ -77,6 +75,7 @@ class Pairing:
 
     def __init__(self) -> None:
         self.scale = Scale()
+        self.hits_come_first = False
         self._waiting: dict[int, deque[Recorded]] = {}
         self._bare_hits: Ints = np.empty(0, np.int64)
 
@@ -111,6 +110,7 @@ class Pairing:
         """Those whose hits were given without them."""
         arrived = np.isin(self._bare_hits, list(self._waiting))
         keys, self._bare_hits = np.unique(self._bare_hits[arrived]), self._bare_hits[~arrived]
+        self.hits_come_first |= bool(len(keys))
         return self._alone(keys.tolist())
 
     def unclaimed(self, keep_bytes: int = _MOST_WAITING_BYTES) -> WaveformsOnly | None:

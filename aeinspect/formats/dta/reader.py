@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aeinspect.formats.dta.decoder import Decoder
 from aeinspect.formats.dta.framing import SEARCH_BYTES, Framer, Frames
-from aeinspect.formats.dta.messages import LENGTH_BYTES, TICKS_PER_S
+from aeinspect.formats.dta.messages import LENGTH_BYTES, TICKS_PER_S, Id
 from aeinspect.formats.dta.parts import Part, chains, is_dta, name_and_number, parts_beside
 from aeinspect.formats.options import ImportOptions
 from aeinspect.formats.reader import NotARecording, Reader
@@ -97,6 +97,9 @@ class DtaReader(Reader):
             blocked = data.startswith(bytes(LENGTH_BYTES), frames.end)
             if growing and blocked and resume is None:
                 # A writer that reserves space fills it in place, so the last record may be partly zeros yet.
+                frames = frames[:-1]
+            elif growing and self._decoder.pairing.hits_come_first and Id.HIT in frames[-1:].byte(0):
+                # Its waveform is about to follow.
                 frames = frames[:-1]
             self._ready += [*self._decoder.decode(frames), *self._spare_waveforms()]
             sound_end = tail.offset + frames.end

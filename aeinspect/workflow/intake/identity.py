@@ -16,7 +16,7 @@ _PLACE = ("time_s", "channel", "recording")
 _COMPARED_HITS = 2000
 
 
-def stored_places(project: Project, first_row: int = 0) -> Hits:
+def _stored_places(project: Project, first_row: int = 0) -> Hits:
     """From the file, because the project's state does not show the rows of an open transaction."""
     return Hits(project.read_table(HITS.name, slice(first_row, None), (*_PLACE, "waveform")) or None)
 
@@ -24,6 +24,12 @@ def stored_places(project: Project, first_row: int = 0) -> Hits:
 def stored_hits(project: Project, rows: Ints) -> Hits:
     first = int(rows.min())
     return Hits(project.read_table(HITS.name, slice(first, int(rows.max()) + 1))).take(rows - first)
+
+
+def matcher_for(project: Project, recording: int, like: Hits, first_row: int = 0) -> Matcher:
+    places = _stored_places(project, first_row)
+    rows = np.flatnonzero(places["recording"] == recording)
+    return Matcher(places.take(rows), first_row + rows, like)
 
 
 def find_recording(
@@ -41,7 +47,7 @@ def find_recording(
         same_run = same_format and old.started == new.started and old.instrument == new.instrument
         if same_run and old.started and reader.SPLITS and (old.start_s > 0 or new.start_s > 0):
             return index
-        places = stored_places(project) if places is None else places
+        places = _stored_places(project) if places is None else places
         rows = np.flatnonzero(places["recording"] == index)
         if not len(hits) or not len(rows):
             if same_run and (old.name == new.name or (old.started and not len(hits) and not len(rows))):

@@ -42,12 +42,15 @@ class Matcher:
         for tolerance_s in TOLERANCES_S:
             first = np.searchsorted(self._sorted, keys[left] - 1j * tolerance_s)
             end = np.searchsorted(self._sorted, keys[left] + 1j * tolerance_s, "right")
-            places = first + self._taken_from[first] + np.arange(len(left)) - np.searchsorted(first, first)
+            near = first < end
+            seeking, first, end = left[near], first[near], end[near]
+            # Records that begin at the same place take the places from there in turn.
+            places = first + self._taken_from[first] + np.arange(len(first)) - np.searchsorted(first, first)
             found = np.flatnonzero(places < end)
             found = found[np.unique(places[found], return_index=True)[1]]
             found = found[~self._taken[places[found]]]
             self._taken[places[found]] = True
             np.add.at(self._taken_from, first[found], np.int32(1))
-            rows[left[found]] = self._rows[places[found]]
-            left = np.delete(left, found)
+            rows[seeking[found]] = self._rows[places[found]]
+            left = left[rows[left] == NO_MATCH]
         return rows

@@ -12,20 +12,19 @@ from aeinspect.survey.hits import NO_CHANNEL, NO_WAVEFORM, Columns, Hits
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording, SourceFile
 from aeinspect.workflow.intake.filling import filled
-from aeinspect.workflow.intake.identity import find_recording, stored_hits, stored_places
+from aeinspect.workflow.intake.identity import find_recording, matcher_for, stored_hits
 from aeinspect.workflow.intake.matching import NO_MATCH, Matcher
 from aeinspect.workflow.intake.merging import free_name, merged
 from aeinspect.workflow.intake.sources import plain_name
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS
-from aeinspect.workflow.state import HITS, PREDICTIONS, Slot
+from aeinspect.workflow.state import HITS, Slot
 from aeinspect.workflow.transaction import Transaction, series_table
 
 # Recordings whose hit parameters all come from waveforms, and give way to the instrument's if those turn up.
 WAVEFORMS_ONLY: Slot[tuple[int, ...]] = Slot("waveform_only_recordings", tuple[int, ...], ())
 MOST_RECORDINGS = np.iinfo(np.int16).max
 _RECENT_HITS = 1 << 17
-_GAIN_WITNESSES = 50
 
 
 def select(block: Block, rows: Ints) -> Block:
@@ -46,7 +45,7 @@ class Intake:
         self.is_new = False
         self.hits = self.waveforms = self.repeated = 0
         self._project = project
-        self.adds_data = self._outranks_stored = self._gain_is_checked = False
+        self.adds_data = self._outranks_stored = False
         self._unplaced: list[Block] = []
         self._stored: Matcher | None = None
         self._stored_series: dict[str, Matcher | None] = {}
@@ -125,7 +124,8 @@ class Intake:
                 )
                 continue
             if len(block.hits) and not self.is_new:
-                rows = self._find_stored(index, block.hits)
+                self._stored = self._stored or matcher_for(self._project, index, block.hits)
+                rows = self._stored.match(block.hits)
                 if (known := rows != NO_MATCH).any():
                     self.repeated += int(known.sum())
                     self._complete(change, index, select(block, np.flatnonzero(known)), rows[known], progress)
@@ -162,19 +162,10 @@ class Intake:
             if len(columns["time_s"]):
                 yield name, columns
 
-    def _find_stored(self, index: int, hits: Hits) -> Ints:
-        if self._stored is None:
-            places = stored_places(self._project)
-            rows = np.flatnonzero(places["recording"] == index)
-            self._stored = Matcher(places.take(rows), rows, hits)
-        return self._stored.match(hits)
-
     def _find_recent(self, index: int, hits: Hits) -> Ints:
         """Among the latest hits, looking further back only if need be."""
         for first in (max(0, len(self._project.state.hits) + self.hits - _RECENT_HITS), 0):
-            places = stored_places(self._project, first)
-            rows = np.flatnonzero(places["recording"] == index)
-            found = Matcher(places.take(rows), first + rows, hits).match(hits)
+            found = matcher_for(self._project, index, hits, first).match(hits)
             if not first or (found != NO_MATCH).all():
                 break
         return found
@@ -202,32 +193,12 @@ class Intake:
         arriving = np.flatnonzero(gains[block.waveform_hits])
         waveforms = block.waveforms.take(arriving) if block.waveforms and len(arriving) else None
         block = Block(Hits(columns), waveforms, block.waveform_hits[arriving])
-        self._check_gain(block)
         hits = self._filled(change, index, block, progress).hits
         if waveforms:
             hits["waveform"][block.waveform_hits] = change.append_waveforms(waveforms)
         self._rewrite(change, rows[changed], hits.take(changed))
         self.waveforms += len(arriving)
         self.adds_data = True
-
-    def _check_gain(self, block: Block) -> None:
-        if (
-            self._gain_is_checked
-            or not (waveforms := block.waveforms)
-            or "gain_db" not in self.reader.questions
-        ):
-            return
-        self._gain_is_checked = True
-        count = min(len(waveforms), _GAIN_WITNESSES)
-        peaks_v = np.array([np.abs(waveforms.volts(each)).max(initial=1e-12) for each in range(count)])
-        excess_db = np.median(
-            20 * np.log10(peaks_v * 1e6) - block.hits["amplitude_db"][block.waveform_hits[:count]]
-        )
-        if abs(excess_db) > 3:
-            self.reader.assume(
-                f"The waveforms' peaks differ from the hits' amplitudes by {excess_db:+.0f} dB, so the gain "
-                "was probably that much higher. If so, import into a new project with that gain."
-            )
 
     def _rewrite(self, change: Transaction, rows: Ints, hits: Hits) -> None:
         first, end = int(rows.min()), int(rows.max()) + 1
@@ -236,9 +207,3 @@ class Intake:
         for name, values in columns.items():
             values[rows - first] = hits[name]
         change.write(HITS, columns, first)
-        # Predictions made without what has now arrived are dropped, so that they are made again.
-        if len(self._project.read_table(PREDICTIONS.name, slice(first, first + 1)).get("hit_class", ())):
-            kept = self._project.read_table(PREDICTIONS.name, slice(first))
-            change.clear(PREDICTIONS)
-            if first:
-                change.write(PREDICTIONS, kept)
