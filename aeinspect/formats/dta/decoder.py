@@ -11,12 +11,13 @@ from aeinspect.formats.dta.features import Layout, ticks_at
 from aeinspect.formats.dta.framing import Frames
 from aeinspect.formats.dta.logbook import Logbook
 from aeinspect.formats.dta.messages import NO_DATA, TICKS_PER_S, Id, WaveformKind
-from aeinspect.formats.dta.pairing import Pairing, Recorded, keys_of
-from aeinspect.formats.dta.setup import FULL_SCALE_COUNTS, SETUP_IDS
+from aeinspect.formats.dta.pairing import Keyed, Pairing, keys_of
+from aeinspect.formats.dta.setup import FULL_SCALE_COUNTS, SETUP_IDS, Digitiser
 from aeinspect.formats.reader import LEVELS, PARAMETRICS, SELF_TEST
 from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.hits import Columns, Hits
 from aeinspect.survey.recording import Block
+from aeinspect.survey.waveforms import Waveforms
 
 # A reason, the records that it applies to.
 Skip = Callable[[str, Frames], None]
@@ -34,6 +35,16 @@ def _by_length(frames: Frames) -> Iterator[tuple[Array | slice, Array]]:
     for length in lengths:
         rows = np.flatnonzero(frames.lengths == length) if len(lengths) > 1 else slice(None)
         yield rows, frames[rows].matrix(length)
+
+
+def _samples_of(frames: Frames) -> Array | list[Array]:
+    starts, counts = frames.starts + _SAMPLES_START, (frames.lengths - _SAMPLES_START) // 2
+    if len(frames) and (counts == counts[0]).all():
+        return Frames(frames.data, starts, counts).matrix(2 * int(counts[0])).view("<i2")
+    return [
+        np.frombuffer(frames.data, "<i2", *place)
+        for place in zip(counts.tolist(), starts.tolist(), strict=True)
+    ]
 
 
 class Decoder:
@@ -85,13 +96,13 @@ class Decoder:
 
     def _block(self, frames: Frames) -> Block:
         ids = frames.byte(0)
-        self._waveforms(frames[ids == Id.WAVEFORM])
+        waveforms = self._waveforms(frames[ids == Id.WAVEFORM])
         hits, ticks = self._hits(frames[ids == Id.HIT])
         self.hit_records += len(hits)
         series = self._samples(frames[(ids == Id.TIME_DRIVEN) | (ids == Id.FORCED_SAMPLE)])
         if len(self_test := self._hits(frames[ids == Id.SELF_TEST])[0]):
             series[SELF_TEST] = self_test.columns
-        return replace(self.pairing.pair(hits, keys_of(ticks, hits["channel"])), series=series)
+        return replace(self.pairing.pair(hits, keys_of(ticks, hits["channel"]), waveforms), series=series)
 
     def _layout(self, feature_ids: bytes, what: str) -> Layout:
         layout = Layout.of(feature_ids, self.log.setup)
@@ -148,7 +159,7 @@ class Decoder:
             for name, table in joined.items()
         }
 
-    def _waveforms(self, frames: Frames) -> None:
+    def _waveforms(self, frames: Frames) -> Keyed:
         setup = self.log.setup
         frames = frames[frames.byte(1) != WaveformKind.SETUP]
         frames = self._keep(frames, frames.byte(1) != WaveformKind.SELF_TEST, "waveforms of the self-test")
@@ -157,7 +168,7 @@ class Decoder:
         )
         frames = self._keep(frames, frames.lengths >= _SAMPLES_START + 2, "waveforms without samples")
         if not len(frames):
-            return
+            return Keyed()
         channels = frames.byte(8)
         digitisers = {each: found for each in set(channels.tolist()) if (found := setup.digitiser(each))}
         frames = self._keep(
@@ -166,13 +177,11 @@ class Decoder:
         if not setup.knows_preamp_gain:
             self._assume("The file gives no preamplifier gain, so 0 dB is assumed for its waveforms.")
         self.pairing.scale.expected = setup.range_factor
-        amplification = setup.amplification()
-        settings = {
-            channel: (range_v / FULL_SCALE_COUNTS / amplification[channel], rate_hz, pretrigger)
-            for channel, (_, rate_hz, pretrigger, range_v) in digitisers.items()
-        }
-        keys = keys_of(self._ticks(frames.matrix(_SAMPLES_START), 2), frames.byte(8))
-        starts, counts = frames.starts + _SAMPLES_START, (frames.lengths - _SAMPLES_START) // 2
-        for key, start, count in zip(keys.tolist(), starts.tolist(), counts.tolist(), strict=True):
-            samples = np.frombuffer(frames.data, "<i2", count, start)
-            self.pairing.add(key, Recorded(samples, *settings[key & 0xFF]))
+        settings = np.zeros((256, len(Digitiser._fields)))
+        for channel, digitiser in digitisers.items():
+            settings[channel] = digitiser
+        channels = frames.byte(8)
+        _, rate_hz, pretrigger, range_v = settings[channels].T
+        volts_per_count = range_v / FULL_SCALE_COUNTS / setup.amplification()[channels]
+        keys = keys_of(self._ticks(frames.matrix(_SAMPLES_START), 2), channels)
+        return Keyed(keys, Waveforms.of(_samples_of(frames), volts_per_count, rate_hz, pretrigger))

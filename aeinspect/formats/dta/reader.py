@@ -16,7 +16,7 @@ from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 30 << 20
 # Twice the longest message. After damage, reading starts again at this size, in case more damage follows.
 _LEAST_BYTES = 1 << 17
 # Over a network, a part's last bytes can show later than the next part does.

@@ -180,8 +180,9 @@ class Intake:
         gains = np.zeros(len(rows), bool)
         gains[block.waveform_hits] = stored["waveform"][block.waveform_hits] == NO_WAVEFORM
         changed, columns = gains.copy(), dict(stored.columns)
-        for name in block.hits.columns.keys() - {"time_s", "channel"}:
-            values = block.hits[name]
+        given = self._filled(change, index, Block(block.hits), progress).hits
+        for name in given.columns.keys() - {"time_s", "channel"}:
+            values = given[name]
             better: Mask = ~np.isnan(values) & (np.isnan(stored[name]) | self._outranks_stored)
             columns[name], changed = np.where(better, values, stored[name]), changed | better
         columns["channel"] = np.where(
