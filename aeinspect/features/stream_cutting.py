@@ -135,7 +135,7 @@ def _next_crossing(values: Array, at: int, end: int, level: np.float32) -> int:
 def _hits(
     values: Array, armed: Ints, horizon: int, level: np.float32, pdt: int, hdt: int, hlt: int, longest: int
 ) -> Floats:
-    """A row for each: first sample, peak, counts, duration, rise time, sum of squares. Moves `armed[0]` on."""
+    """Rows of first sample, peak, counts, duration, rise time and sum of squares. Moves `armed[0]` on."""
     found = np.empty((horizon // (min(hdt, longest) + hlt) + 1, 6))
     count = 0
     start = _next_crossing(values, armed[0], horizon, level)
@@ -149,7 +149,7 @@ def _hits(
                 break
             value = np.float32(hit[i])
             squares_so_far += np.float64(value) * np.float64(value)
-            counts += (previous < level) & (value >= level)
+            counts += int((previous < level) & (value >= level))
             previous, size = value, abs(value)
             last, squares = (i, squares_so_far) if size >= level else (last, squares)
             if size > peak:

@@ -10,7 +10,7 @@ import numpy as np
 
 from aeinspect.formats.options import ColumnChoice, ImportOptions, TablePreview
 from aeinspect.formats.reader import NotARecording
-from aeinspect.formats.tables.cells import Ambiguous, is_blank
+from aeinspect.formats.tables.cells import DAY_S, Ambiguous, is_blank
 from aeinspect.formats.tables.entries import channel_number
 from aeinspect.formats.tables.headings import Field, Vocabulary
 from aeinspect.formats.tables.hit_columns import choose_columns, shown_headings
@@ -106,14 +106,16 @@ class HitTableReader(HitRowReader):
         from aeinspect.formats.tables.grid import TEXT
 
         width = len(shown_headings(self.table))
-        if len(rows) and not grid.data.endswith(b"\n") and rows[-1] == len(grid) - 1:
-            cells = (
-                grid.widths[-1] if grid.separator == " " else grid.line(rows[-1]).count(grid.separator) + 1
-            )
-            if cells < width:
-                self.skip(self.path, "the file stops in the middle of this row", self.place(grid, rows[-1]))
-                rows = rows[:-1]
+        if len(rows) and self._is_cut(grid, rows[-1], width):
+            self.skip(self.path, "the file stops in the middle of this row", self.place(grid, rows[-1]))
+            rows = rows[:-1]
         firsts = grid.column(0, rows)
+        if self.table.headings[:1] == ("ID",) and "mmmuuun" in "".join(self.table.headings):
+            # An AEwin listing that has been through a spreadsheet, in which hits have the ID 1.
+            self.skip_rows(
+                (firsts != 1) & (firsts < TEXT), rows, partial(self.place, grid), "rows that are not hits"
+            )
+            rows, firsts = rows[firsts == 1], firsts[firsts == 1]
         worded = np.flatnonzero(firsts >= TEXT)
         codes, at, counts = np.unique(firsts[worded], return_index=True, return_counts=True)
         # Where most rows begin with a text of their own, such as a date, only the last ones can be remarks.
@@ -130,6 +132,15 @@ class HitTableReader(HitRowReader):
             raise self.table.too_many_cells(grid.number(wide[0]), int(grid.widths[wide[0]]), width)
         return rows
 
+    def _is_cut(self, grid: "Grid", row: int, width: int) -> bool:
+        """Without its line end, and short of cells, or of digits where the other rows all have as many."""
+        if grid.data.endswith(b"\n") or row != len(grid) - 1:
+            return False
+        cells = grid.widths[row] if grid.separator == " " else grid.line(row).count(grid.separator) + 1
+        lengths = [len(each[width - 1]) if len(each) == width else 0 for each in self.table.sample[:-1]]
+        is_fixed = len(lengths) >= 5 and len(set(lengths)) == 1 and width - 1 in self.chosen
+        return bool(cells < width or (is_fixed and len(grid.cell(row, width - 1)) < lengths[0]))
+
     def _column(self, grid: "Grid", rows: Ints, index: int, field: Field, unit: str) -> Floats:
         from aeinspect.formats.tables.grid import TEXT
 
@@ -137,6 +148,8 @@ class HitTableReader(HitRowReader):
         if field.name == "recording":
             return np.nan_to_num(values)
         worded = np.flatnonzero(values >= TEXT)
+        if not len(worded):
+            return in_si(field, unit, values)
         _, at, which = np.unique(values[worded], return_index=True, return_inverse=True)
         values[worded] = np.nan
         values = in_si(field, unit, values)
@@ -169,10 +182,13 @@ class HitTableReader(HitRowReader):
         index = next(index for index, choice in self.chosen.items() if choice.column == "time_s")
         times_s = columns["time_s"]
         timed = np.abs(times_s) < LATEST_S
-        if timed.any() and ":" in grid.cell(rows[timed.argmax()], index):
+        if timed.any() and "day" not in columns and ":" in grid.cell(rows[timed.argmax()], index):
             times_s[timed] = self.clock.running_on(times_s[timed])
             if self.clock.started is None:
                 self.assume("The table gives no clear date, so its clock counts from 00:00:00.")
+        if "day" in columns:
+            times_s += DAY_S * np.nan_to_num(np.minimum(columns.pop("day"), LATEST_S))
+            timed = np.abs(times_s) < LATEST_S
         if "recording" in columns:
             names = columns.pop("recording")[timed]
             times_s[timed] = self._end_to_end(grid, rows[timed], names, times_s[timed])
@@ -193,12 +209,10 @@ class HitTableReader(HitRowReader):
                         Marker(end_s, MarkerKind.STOP),
                         Marker(first_s + offset_s, MarkerKind.START, shown),
                     ]
-                    self.assume(
-                        f'The recording "{shown}" follows the one before it, with {offset_s:,.0f} s added to its times.'
-                    )
+                    self.assume(f'The recording "{shown}" follows the last, with {offset_s:,.0f} s added.')
                 self._offsets_s[name] = offset_s
             if name != next(reversed(self._offsets_s)):
-                cause = "the rows of several recordings are mixed. Sort the table by recording, or leave that column out."
+                cause = "recordings are mixed here. Sort the table by recording, or leave that column out."
                 raise InputError(cause, self.path, self.place(grid, row))
             times_s[run] += self._offsets_s[name]
             self.lasted_until(times_s[run])

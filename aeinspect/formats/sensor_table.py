@@ -32,7 +32,8 @@ def read_sensors(path: Path, floor: Floor) -> tuple[Sensor, ...]:
     entries = read_entries(path, _VOCABULARY, _LAYOUT, {"channel", "x_m", "y_m"}, {"channel", "angle_deg"})
     if not entries:
         raise InputError(f"it lists no sensors. {_LAYOUT}", path)
-    sensors, rows = {}, {}
+    sensors: dict[int, Sensor] = {}
+    rows: dict[int, int] = {}
     for entry in entries:
         sensor = _sensor(entry, floor)
         if sensor.channel in sensors:

@@ -75,7 +75,7 @@ class VallenListingReader(HitTableReader):
         self._zero_s: float | None = None
         self._now_s = 0.0
         self._is_elapsed: bool | None = None
-        self._notes = np.empty(0, np.int64)
+        self._notes: Ints = np.empty(0, np.int64)
 
     @staticmethod
     def recognises(path: Path, head: bytes) -> bool:
@@ -103,7 +103,7 @@ class VallenListingReader(HitTableReader):
     def times_s(self, grid: "Grid", rows: Ints, columns: dict[str, Floats]) -> Floats:
         times_s = columns["time_s"] + columns.pop("milliseconds", 0.0) / 1000
         days = np.nan_to_num(columns.pop("day", np.zeros(len(rows))))
-        timed = np.flatnonzero((np.abs(times_s) < LATEST_S) & (np.abs(days) < LATEST_S / DAY_S))
+        timed = np.flatnonzero((times_s >= 0) & (times_s < LATEST_S) & (np.abs(days) < LATEST_S / DAY_S))
         result = np.full(len(rows), np.nan)
         stretches = np.split(timed, np.searchsorted(rows[timed], self._notes))
         for note, stretch in zip([None, *self._notes.tolist()], stretches, strict=True):

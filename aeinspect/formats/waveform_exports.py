@@ -110,8 +110,15 @@ class WaveformExportReader(Reader):
             raise InputError(f"no waveform could be read: {first.reason}.", first.path, first.place)
 
     def _read(self, path: Path, growing: bool) -> _Hit | None:
-        size = path.stat().st_size
-        data = read_head(path, min(size, _LARGEST_BYTES))
+        try:
+            size = path.stat().st_size
+            data = read_head(path, min(size, _LARGEST_BYTES))
+        except FileNotFoundError:
+            if not path.parent.is_dir():
+                raise
+            self._unfinished.pop(path, None)
+            self.skip(path, "the file was renamed or removed before it could be read")
+            return None
         known_size, since = self._unfinished.pop(path, (-1, 0.0))
         since = since if size == known_size else time.monotonic()
         try:

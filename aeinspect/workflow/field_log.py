@@ -1,5 +1,6 @@
 """Windows from and to a field log: a table of what was heard when."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -87,7 +88,7 @@ def export_field_log(state: State, path: Path, clock_times: bool = False) -> Non
             raise InputError(f"{recording.name} does not say when it began. Export the log in seconds.")
         return _clock(recording, time_s)
 
-    columns = {
+    columns: dict[str, Sequence[float | str]] = {
         "start": [written(window, window.start_s) for window in windows],
         "end": [written(window, window.end_s) for window in windows],
         "label": [classes[window.hit_class].name for window in windows],
@@ -130,7 +131,14 @@ def _classes(known: Classes, logged: Sequence[LoggedWindow]) -> tuple[Classes, d
     for window in sorted(logged, key=lambda each: each.meaning is None):
         label = window.label
         if label not in indexes:
-            name = next((n for n in (label, label.rstrip(".")) if find_class(classes, n) is not None), label)
+            name = next(
+                (
+                    n
+                    for n in (label, unicodedata.normalize("NFKC", label).rstrip("."))
+                    if find_class(classes, n) is not None
+                ),
+                label,
+            )
             if (find_class(with_special(classes), name) or 0) >= len(classes):
                 remarks[label] = (
                     f'Left out the windows labelled "{label}": such hits count as findings as it is.'
@@ -144,8 +152,8 @@ def _classes(known: Classes, logged: Sequence[LoggedWindow]) -> tuple[Classes, d
                 remarks[label] = f'"{name}" is a new class, with the meaning "{classes[-1].meaning}".'
                 if window.meaning is None:
                     remarks[label] = (
-                        f'"{name}" is a new class. It counts as a finding, so none of its hits are hidden. If it '
-                        "is noise, change its meaning in the window. A meaning column sets it for new classes."
+                        f'"{name}" is a new class. It counts as a finding, so its hits are not hidden. If it '
+                        "is noise, change that in the window. A meaning column sets it for new classes."
                     )
         hit_class = classes[indexes[label]]
         if window.meaning not in (None, hit_class.meaning):
@@ -154,7 +162,7 @@ def _classes(known: Classes, logged: Sequence[LoggedWindow]) -> tuple[Classes, d
                     f'another row gives "{label}" the meaning "{hit_class.meaning}".', "meaning"
                 )
             remarks[label] = (
-                f'"{hit_class.name}" keeps its meaning in this project, "{hit_class.meaning}", although the log '
+                f'"{hit_class.name}" keeps the meaning "{hit_class.meaning}" here, although the log '
                 f'says "{window.meaning}". Change it in the window if the log is right.'
             )
     return classes, indexes, list(remarks.values())

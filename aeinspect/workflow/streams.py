@@ -6,13 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from aeinspect.formats.export_header import USUAL_GAIN_DB
 from aeinspect.formats.options import ImportOptions, RawLayout
+from aeinspect.formats.raw_waveforms.background import above_the_noise, resting_values
 from aeinspect.formats.raw_waveforms.files import group_signals, holds_samples, open_signal, parts_of
-from aeinspect.formats.raw_waveforms.signal import Signal, require_numbers
+from aeinspect.formats.raw_waveforms.signal import (
+    LONGEST_WAVEFORM,
+    Signal,
+    events_of,
+    require_numbers,
+    sample_place,
+)
 from aeinspect.formats.reader import Reader
 from aeinspect.survey.arrays import Array
 from aeinspect.survey.errors import InputError
@@ -21,10 +29,9 @@ from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Acquisition, Block, Recording
 from aeinspect.survey.waveforms import Waveforms
 
-LONGEST_WAVEFORM = 1 << 22
 _EVENT_SPACING_S = 1.0
-_BACKGROUND_SAMPLES = 1 << 16
 _SAMPLES_A_BLOCK = 1 << 21
+_FASTEST_HZ = 100_000_000
 _UNSAID = "The file does not say it."
 
 
@@ -41,7 +48,8 @@ class RawWaveformReader(Reader):
         self._layout = self.ask("layout", likely, "It is judged from the length and shape of the samples.")
         self._gain_db = first.gain_db
         if self._gain_db is None or options.gain_db is not None:
-            self._gain_db = self.ask("gain_db", USUAL_GAIN_DB if first.started else 0.0, _UNSAID)
+            is_from_aewin = bool(first.name)
+            self._gain_db = self.ask("gain_db", USUAL_GAIN_DB if is_from_aewin else 0.0, _UNSAID)
         self._start_s = self._end_s = 0.0
         self._reading: Iterator[Block] | None = None
         rate_hz = self._rate_hz(first)
@@ -119,37 +127,38 @@ class RawWaveformReader(Reader):
             raise InputError("it holds a waveform a row, so it cannot be cut as a stream.", signal.path)
         threshold_db = self.options.threshold_db
         if threshold_db is None:
-            sample = _beginning(signal)
-            swing = np.abs(sample - np.median(sample, axis=0))
-            # The median makes hits count for nothing in the noise, and one loud channel for nothing in the threshold.
-            level = 6 * float(np.median(np.median(swing, axis=0))) / 0.6745 or float(swing.max()) / 100
-            volts = (level or 1e-3 / signal.unit) * self._volts_per_count(signal)
+            volts = above_the_noise(signal) * self._volts_per_count(signal)
             threshold_db = float(math.ceil(20 * math.log10(volts / 1e-6)))
         usual = "It is a usual value at this sample rate."
         pdt_s, hdt_s, hlt_s = (300e-6, 600e-6, 1e-3) if rate_hz >= 1e6 else (1e-3, 2e-3, 2e-3)
         waveform_s = self.ask("waveform_s", 4096 / rate_hz, "That is 4,096 samples.")
-        self._acquisition = replace(
-            self._acquisition,
-            samples=max(1, round(waveform_s * rate_hz)),
-            threshold_db=self.ask("threshold_db", threshold_db, "That is six times the noise at the start."),
-            pdt_s=self.ask("pdt_s", pdt_s, usual),
-            hdt_s=self.ask("hdt_s", hdt_s, usual),
-            hlt_s=self.ask("hlt_s", hlt_s, usual),
-            pretrigger_s=self.ask("pretrigger_s", min(256e-6, waveform_s / 8), usual),
-        )
+        settings = {
+            "threshold_db": self.ask(
+                "threshold_db", threshold_db, "That is six times the noise at the start."
+            ),
+            "pdt_s": self.ask("pdt_s", pdt_s, usual),
+            "hdt_s": self.ask("hdt_s", hdt_s, usual),
+            "hlt_s": self.ask("hlt_s", hlt_s, usual),
+            "pretrigger_s": self.ask("pretrigger_s", min(256e-6, waveform_s / 8), usual),
+        }
+        self._cutting = settings | {"waveform_s": waveform_s}
+        known: dict[str, Any] = settings | {"samples": max(1, round(waveform_s * rate_hz))}
+        self._acquisition = replace(self._acquisition, **known)
 
     def _cut_streams(self, progress: Progress) -> Iterator[Block]:
         from aeinspect.features.stream_cutting import Cutting, cut_stream
 
-        cutting = Cutting(**{name: self.questions[name].value for name in Cutting.__dataclass_fields__})
+        cutting = Cutting(**self._cutting)
         self._start_s = self._end_s = self._first.start_s
         for signal, chunks in self._signals(progress):
             rate_hz = self._rate_hz(signal)
-            if not cutting.pretrigger_s < cutting.waveform_s <= LONGEST_WAVEFORM / rate_hz or rate_hz > 1e8:
-                raise InputError(
-                    f"a waveform must be longer than its pre-trigger and have up to {LONGEST_WAVEFORM:,} samples, at up to 100 MHz.",
-                    signal.path,
+            if not cutting.pretrigger_s < cutting.waveform_s <= LONGEST_WAVEFORM / rate_hz:
+                cause = (
+                    f"a waveform must outlast its pre-trigger and have up to {LONGEST_WAVEFORM:,} samples."
                 )
+                raise InputError(cause, signal.path)
+            if rate_hz > _FASTEST_HZ:
+                raise InputError(f"a stream may have a sample rate of up to {_FASTEST_HZ:,} Hz.", signal.path)
             centred = self._centred(signal, chunks, rate_hz)
             yield from cut_stream(
                 centred, signal.channels, rate_hz, self._volts_per_count(signal), cutting, self._end_s
@@ -157,15 +166,13 @@ class RawWaveformReader(Reader):
 
     def _centred(self, signal: Signal, chunks: Iterator[Array], rate_hz: float) -> Iterator[Array]:
         """A converter that rests away from zero would hold a channel over the threshold for ever."""
-        sample, start_s, count = _beginning(signal), self._end_s, 0
-        rest = np.median(sample, axis=0)
-        rest[np.abs(rest) <= np.median(np.abs(sample - rest), axis=0)] = 0
+        rest, start_s, count = resting_values(signal), self._end_s, 0
         if rest.any():
             self.assume(
                 "The samples rest away from zero, so each channel's median at the start is taken off."
             )
         for chunk in chunks:
-            require_numbers(chunk, signal.path, partial(_sample_place, count))
+            require_numbers(chunk, signal.path, partial(sample_place, count))
             count += len(chunk)
             self._end_s = start_s + count / rate_hz
             yield chunk - rest.astype(np.float32) if rest.any() else chunk
@@ -175,7 +182,7 @@ class RawWaveformReader(Reader):
         events = samples = 0
         for signal, chunks in self._signals(progress):
             settings = self._volts_per_count(signal), self._rate_hz(signal)
-            for number, event in enumerate(_events(signal, chunks), 1):
+            for number, event in enumerate(events_of(signal, chunks), 1):
                 for channel, waveform in zip(signal.channels, event, strict=True):
                     rows.append(
                         (
@@ -209,37 +216,6 @@ class RawWaveformReader(Reader):
         before = np.minimum(before, [len(each) - 1 for each in samples])
         hits = Hits({"time_s": np.array(times_s), "channel": np.array(channels)})
         return Block(hits, Waveforms.of(samples, volts_per_count, rates_hz, before), np.arange(len(rows)))
-
-
-def _sample_place(before: int, row: int) -> str:
-    return f"sample {before + row + 1:,}"
-
-
-def _beginning(signal: Signal) -> Array:
-    chunks: list[Array] = []
-    for chunk, _ in signal.chunks():
-        chunks.append(chunk)
-        if sum(map(len, chunks)) >= _BACKGROUND_SAMPLES:
-            break
-    if not sum(map(len, chunks)):
-        raise InputError("it holds no samples.", signal.path)
-    sample = np.concatenate([chunk[:_BACKGROUND_SAMPLES] for chunk in chunks])[:_BACKGROUND_SAMPLES]
-    require_numbers(sample, signal.path, partial(_sample_place, 0))
-    return sample.astype(np.float64)
-
-
-def _events(signal: Signal, chunks: Iterator[Array]) -> Iterator[Array]:
-    """A row for each channel."""
-    if signal.samples > LONGEST_WAVEFORM:
-        raise InputError(
-            f"a hit may have up to {LONGEST_WAVEFORM:,} samples. Import it as a stream.", signal.path
-        )
-    if signal.waveform_rows:
-        yield from itertools.chain.from_iterable(chunks)
-    elif sum(map(len, whole := list(chunks))):
-        yield np.concatenate(whole).T
-    else:
-        raise InputError("it holds no samples.", signal.path)
 
 
 READER = RawWaveformReader

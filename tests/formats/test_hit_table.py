@@ -41,7 +41,8 @@ def test_the_scanner_leaves_what_is_not_a_plain_number(text):
         "time_s,channel,amplitude_db,duration_s\n0.5,1,40,0.0012\n1200.25,12,60,0.00003\n",
         "Tank 7\n\nDURATION;AMP;CH;Zeit [ms]\n1.200,0;40;1;500\n30;60;12;1.200.250\n;;;\nTotal;100;13;\n",
         "Time\tSensor\tAmplitude\tDuration\n[s]\t\t[mV]\t[ms]\n0,5\tCH1\t0,1\t1,2\n1200,25\tCH12\t1\t0,03",
-        'time,channel,amplitude,duration,note\r0.5,1,0.0001,0.0012,"a,\rb"\r"1,200.25",12,0.001,0.00003,5" pipe\r',
+        'time,channel,amplitude,duration,note\r0.5,1,0.0001,0.0012,"a,\rb"\r'
+        '"1,200.25",12,0.001,0.00003,5" pipe\r',
         "time ch amp dur\n  00:00:00.5  1  40dB  1.2ms\ntime ch amp dur\n  00:20:00.25  12  60  30\n",
         "时间(s),通道,幅值(dB),持续时间(μs)\n０.５,1,40,1200\n1200.25,12.0,60,30\n",
         "time,channel,amp,dur\n2026-03-10T23:50:00.5,1,40,1200\n2026-03-11 00:10:00.25,12,60,30\n",
@@ -61,6 +62,13 @@ def test_a_micro_sign_from_a_windows_code_page(tmp_path):
     truth = some_hits(3)
     hits = read(written(tmp_path / "hits.csv", hit_table(truth), "cp1252"))[1]
     np.testing.assert_allclose(hits["rise_time_s"], truth["rise"] * 1e-6, rtol=1e-6)
+
+
+def test_an_aewin_listing_saved_from_a_spreadsheet(tmp_path):
+    header = "ID,DDD,HH:MM:SS.mmmuuun,CH,AMP\n"
+    text = f"Tank 7\n{header}1,0,23:00:00.5,3,40\nID,,,,\n173,0,23:00:00.5,3,\n{header}1,2,00:00:01,4,50\n"
+    hits = read(written(tmp_path / "hits.csv", text))[1]
+    assert (hits["time_s"].tolist(), hits["amplitude_db"].tolist()) == ([82800.5, 172801], [40, 50])
 
 
 def test_clock_times_run_on_past_midnight(tmp_path):
@@ -88,7 +96,8 @@ def test_faulty_cells_are_counted_and_their_hits_kept(tmp_path):
         ("time_s,channel\n0,5,1\n1,5,2\n", "row 2: this row has 3 cells"),
         ('time_s,channel\n900,1\n"1,200",2\n', 'row 3, column "time_s".*could mean 1200'),
         ("time,channel\n12:30,1\n", "Write all three"),
-        ("time (days),channel\n1,1\n", "unit of"),
+        ("time (weeks),channel\n1,1\n", "unit of"),
+        ("time,channel\n46091.97,1\n46092.01,1\n", "spreadsheet's dates"),
         ("time_s,channel\n", "no hits"),
         ("start,end,label\n1,2,rain\n", "not a recording"),
         ("time_s,channel,recording\n1,1,a\n2,1,b\n3,1,a\n", "row 4.*Sort the table"),
@@ -134,6 +143,16 @@ def test_a_workbook_and_its_other_sheet(tmp_path):
     assert (reader.preview.sheet, reader.recording().started) == ("A", datetime(2026, 3, 10, 23, 59, 59))
     assert (hits["time_s"].tolist(), hits["amplitude_db"][0]) == ([0.25, 1], 41.5)
     assert read(tmp_path / "hits.xlsx", sheet="B")[1]["amplitude_db"][0] == 52.5
+
+
+@pytest.mark.parametrize("duration", ["1,200", "1.200"])
+def test_a_number_typed_as_text_in_a_sheet_must_be_clear(tmp_path, duration):
+    book = openpyxl.Workbook()
+    for row in (["time", "amplitude", "duration"], [0.5, "41,5", duration]):
+        book.active.append(row)
+    book.save(tmp_path / "hits.xlsx")
+    with pytest.raises(InputError, match=f'"{duration}" could'):
+        read(tmp_path / "hits.xlsx")
 
 
 def test_a_stray_far_cell_is_refused_before_it_takes_all_memory(tmp_path):

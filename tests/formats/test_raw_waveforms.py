@@ -24,8 +24,10 @@ def stream_exports(folder, parts=(0, 25_000)):
             header = (
                 "SOURCE FILE NAME: D:\\s.wfs\nDATE: Friday, March 22, 2019\nTIME: 13:55:42\n"
                 "SAMPLE INTERVAL (Seconds): 0.0000020000\nSIGNAL UNITS: volts\nTIME UNITS: seconds\n"
-                f"DATA TYPE: WAVEFORM\nNUMBER OF DATA POINTS PER WAVEFORM: 40000\nPRE-AMP GAIN (dB): {20 * channel}\n"
-                f"CHANNEL NUMBER: {channel}\nNUMBER OF SAMPLES STORED IN THIS FILE: {len(volts)}({first}-{first + len(volts) - 1})\n\n"
+                f"DATA TYPE: WAVEFORM\nNUMBER OF DATA POINTS PER WAVEFORM: 40000\n"
+                f"PRE-AMP GAIN (dB): {20 * channel}\n"
+                f"CHANNEL NUMBER: {channel}\nNUMBER OF SAMPLES STORED IN THIS FILE: "
+                f"{len(volts)}({first}-{first + len(volts) - 1})\n\n"
             )
             written(
                 folder / f"s_{channel}_{first}.csv",
@@ -65,7 +67,7 @@ def test_the_same_stream_in_each_format_gives_the_same_hits(tmp_path, kind):
 
 def test_a_missing_part_of_a_stream_export_is_named(tmp_path):
     stream_exports(tmp_path, (0, 30_000))
-    with pytest.raises(InputError, match="s_1_30000.csv.*missing"):
+    with pytest.raises(InputError, match=r"s_1_30000.csv.*missing"):
         read(tmp_path)
 
 
@@ -119,7 +121,7 @@ def test_what_is_not_samples_is_refused(tmp_path):
     with pytest.raises(InputError, match="sample 17,001"):
         read(tmp_path / "gap.npy")
     times = np.delete(np.arange(900), 700) / RATE_HZ
-    with pytest.raises(InputError, match="row 702.*even steps"):
+    with pytest.raises(InputError, match=r"row 702.*even steps"):
         read(written(tmp_path / "gap.csv", csv_text("time,volts\n", times, VOLTS[:899, 0])))
 
 

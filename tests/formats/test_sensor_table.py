@@ -18,6 +18,7 @@ def read(tmp_path, text):
         "Sensor;X [mm];Y [mm];Z (cm);Role\nCH1;0;7500;0;floor\nCH2;−7 500;0;125;upper\n",
         "channel;x_m;y_m;height_m;role\n1;0;7,500;0;\n2;-7,500;0;1,250;guard\n",
         "channel;x_m;y_m;height_m;role\n1;0.000;7.500;0;\n2;-7.500;0.000;1.250;guard\n",
+        "channel,x_m,y_m,height_m,role\n-,m,m,m,-\n1,0,7.5,0,\n2,-7.5,0,1.25,guard",
         "Channel  Bearing  Height  Role\n 1.0  0°  0  floor\n 2.0  -90°  1250mm  guard\n",
     ],
 )
@@ -37,6 +38,7 @@ def test_ways_of_writing_two_sensors(tmp_path, text):
         ("channel,x_m,y_m\n1.5,0,1", "not a channel number"),
         ("channel,x_m,y_m\n1,nan,1", "not a number"),
         ("channel,x (yd),y (yd)\n1,0,1", 'unit "yd"'),
+        ("channel,x_m,y_m\n,mm,mm\n1,0,1", 'unit "m or mm"'),
         ("channel,x_m,x_mm,y_m\n1,0,0,1", "could both be"),
         ("channel;x_m;y_m\n1;0;7.500\n2;7.500;0", "could mean 7500"),
         ("channel,angle_deg,role\n1,0,gaurd", "floor or guard"),

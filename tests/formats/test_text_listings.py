@@ -15,7 +15,16 @@ def test_the_real_tank_listing_agrees_with_a_plain_split(samples):
     assert len(hits) == len(rows) == 21_501
     clock = np.array([row[2].split(":") for row in rows], float) @ [3600, 60, 1]
     np.testing.assert_allclose(hits["time_s"], clock, rtol=0, atol=1e-9)
-    names = ["parametric_1_v", "channel", "rise_time_s", "counts", "energy_counts", "duration_s", "amplitude_db", "asl_db"]
+    names = [
+        "parametric_1_v",
+        "channel",
+        "rise_time_s",
+        "counts",
+        "energy_counts",
+        "duration_s",
+        "amplitude_db",
+        "asl_db",
+    ]
     expected = np.array([row[3:] for row in rows], float) * [1, 1, 1e-6, 1, 1, 1e-6, 1, 1]
     np.testing.assert_allclose(np.column_stack([hits[name] for name in names]), expected, rtol=1e-6)
     recording = reader.recording()
@@ -31,7 +40,8 @@ def test_mixed_records_under_changing_headers(tmp_path):
         "  1            2.5000001   3  47 270.785E+03   1.500E+00   120      40   9\n"
         "\r\n ID     SSSSSSSS.mmmuuun  CH\r\n173            2.5000001   3\r\n"
         "\r\n ID     SSSSSSSS.mmmuuun      PARA1\r\n CH:[ RMS THR ABS-ENERGY ASL]\r\n"
-        "  2            3.0000000    -0.1250\r\n  1:[ 0.0200 45 1.000E+03 21]\r\n  2:[ 0.0400 45 2.000E+03 22]\r\n"
+        "  2            3.0000000    -0.1250\r\n"
+        "  1:[ 0.0200 45 1.000E+03 21]\r\n  2:[ 0.0400 45 2.000E+03 22]\r\n"
         "\r\n ID DDD HH:MM:SS.mmmuuun AMP\r\n"
         "  1   1 01:00:00.0000000  51\r\n  1   0 00:00:01.0000000 ***\r\n  1   0 00:00:02.0000000\r\n"
         " 15\tAbort\r\n  1   1 01:00:01.0000000  5"
@@ -83,7 +93,8 @@ def test_a_vallen_listing_across_midnight_and_a_pause(tmp_path):
         "Ev\t21\t23:59:05\t120,2500\t 3\t44,5\t6\t18,0\t61,2\t\t410E-1\r\n"
         "Ht\t22\t00:00:05\t  1,7500\t 4\t41,1\t2\t 7,4\t20,8\t\t122E00\r\n"
         "Ps\t23\t00:00:06\t  0,0000\r\n"
-        "La\tLabel  2: 00:01 Suspend\r\nLa\tLabel  3: 23:00 Resume\r\nDt\t12 mars 2026, Host Time: 23:00:00\r\n"
+        "La\tLabel  2: 00:01 Suspend\r\nLa\tLabel  3: 23:00 Resume\r\n"
+        "Dt\t12 mars 2026, Host Time: 23:00:00\r\n"
         "LE\t24\t23:00:01\t  0,0000\t 1\t50,0\t9\t 1,0\t90,0\t1,5\t100E01\r\n"
     )
     reader, hits, _ = read(written(tmp_path / "list.txt", text))
@@ -105,6 +116,7 @@ def test_a_vallen_listing_across_midnight_and_a_pause(tmp_path):
 def test_a_vallen_listing_in_time_since_the_start(tmp_path):
     text = (
         VALLEN_HEAD
-        + "Dt\t1 May 2026, Host Time: 09:00:00\r\nHt\t1\t00:00:05\t500.0000\t1\t44.5\t6\t18.0\t61.2\t\t4E1\r\n"
+        + "Dt\t1 May 2026, Host Time: 09:00:00\r\n"
+        + "Ht\t1\t00:00:05\t500.0000\t1\t44.5\t6\t18.0\t61.2\t\t4E1\r\n"
     )
     assert read(written(tmp_path / "list.txt", text))[1]["time_s"].tolist() == [5.5]

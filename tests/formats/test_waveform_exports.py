@@ -87,3 +87,11 @@ def test_exports_join_the_hits_of_their_listing(run, tmp_path):
         assert hits["amplitude_db"].tolist() == truth["amplitude_db"].tolist()
         assert np.flatnonzero(hits["waveform"] >= 0).tolist() == [2, 7]
         np.testing.assert_allclose(project.waveforms(np.array([7])).volts(0), burst(seed=7) * STEP_V / 100)
+
+
+def test_a_file_that_vanishes_is_noted_and_does_not_stop_the_rest(tmp_path):
+    paths = [written(tmp_path / f"{hit}.csv", export(burst(), 1, hit)) for hit in (1, 2)]
+    reader = open_reader(tmp_path)
+    paths[0].unlink()
+    assert [block.hits["time_s"].tolist() for block in reader.blocks(growing=True)] == [[2]]
+    assert [each.path for each in reader.skipped] == paths[:1]

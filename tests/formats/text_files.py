@@ -7,7 +7,10 @@ from aeinspect.formats.registry import find_recordings
 from aeinspect.survey.hits import Hits
 
 STEP_V = 10 / 32768
-PREAMBLE = "C:\\AE\\T7.DTA\r\nExpress-8 (r) Location Version \r\n\rVersion E5.90\r\n\r\nTank 7\r\n3/22/2019, 1:55:42 PM\r\n\r\n"
+PREAMBLE = (
+    "C:\\AE\\T7.DTA\r\nExpress-8 (r) Location Version \r\n\rVersion E5.90\r\n\r\n"
+    "Tank 7\r\n3/22/2019, 1:55:42 PM\r\n\r\n"
+)
 VALLEN_HEAD = (
     "\ufeffId\tDSET\tHHMMSS\tMSEC\tCHAN\tA\tCNTS\tR\tD\tLUCY\tE\r\n"
     "\t\t[hhmmss]\t[ms.µs ]\t\t[dB]\t\t[µs]\t[µs]\t[cm]\t[eu]\r\n"
@@ -74,8 +77,10 @@ def vallen_listing(hits):
         zip(*hits.values(), strict=True)
     ):
         whole = int(time_s)
-        clock = f"{(9 + whole // 3600) % 24:02}:{whole // 60 % 60:02}:{whole % 60:02}\t{(time_s - whole) * 1e3:8.4f}"
-        row = f"Ht\t{index}\t{clock}\t{channel:2}\t{amplitude:.1f}\t{counts}\t{rise:.1f}\t{duration:.1f}\t\t255E-1\r\n"
+        clock = f"{(9 + whole // 3600) % 24:02}:{whole // 60 % 60:02}:{whole % 60:02}"
+        clock += f"\t{(time_s - whole) * 1e3:8.4f}"
+        row = f"Ht\t{index}\t{clock}\t{channel:2}\t{amplitude:.1f}\t{counts}"
+        row += f"\t{rise:.1f}\t{duration:.1f}\t\t255E-1\r\n"
         lines.append(row.replace(".", ","))
     return "".join(lines)
 

@@ -60,6 +60,15 @@ def test_ways_of_writing_one_window(log, project, text):
     assert project.state.get(CLASSES)[result.added[0].hit_class].name == "rain"
 
 
+def test_a_list_of_channels_is_not_a_decimal_comma(log):
+    result = log('start,end,label,channels\n1.234,5.678,ｒａｉｎ,"1,2"')
+    assert (spans(result), result.added[0].channels, result.sentences) == (
+        [(1.234, 5.678)],
+        (1, 2),
+        ("Added 1 window.",),
+    )
+
+
 def test_a_window_wholly_after_midnight(log):
     assert spans(log("start,end,label\n00:30,00:40,rain", "utf-16")) == [(5400, 6000)]
 

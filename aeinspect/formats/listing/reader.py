@@ -114,7 +114,7 @@ class ListingReader(HitRowReader):
                 yield block
 
     def _is_whole(self, last: "Grid") -> bool:
-        """Columns are right-aligned, so a row without its line end is whole if it is as long as the others."""
+        """Columns are right-aligned, so a row with no line end is whole if it is as long as the others."""
         if not len(last.values) or (last.values[0] != _HIT and last.widths[0] > 2):
             return True
         if self._layout and len(last.line(0)) >= (self._row_length or self._layout.line_length):

@@ -81,7 +81,7 @@ def _npy_header(path: Path) -> tuple[tuple[int, ...], bool, np.dtype[np.generic]
         except Exception:
             raise InputError("the header of this NPY file is damaged.", path) from None
         if dtype.kind not in "iuf" or not 1 <= len(shape) <= 3 or min(shape) < 1:
-            cause = f"it holds {dtype} of shape {shape}, not numbers as samples, events by samples or events by channels by samples."
+            cause = f"it holds {dtype} of shape {shape}, not samples on one, two or three axes."
             raise InputError(cause, path)
         return shape, fortran, dtype, file.tell()
 

@@ -1,5 +1,6 @@
 """What every file of raw samples is read as."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +15,7 @@ from aeinspect.survey.errors import InputError
 MOST_CHANNELS = 64
 # The longest waveform that AEwin records for a hit has 15,360 samples.
 LONGEST_HIT_SAMPLES = 16384
+LONGEST_WAVEFORM = 1 << 22
 SAMPLES_A_CHUNK = 1 << 22
 Chunks = Iterator[tuple[Array, float]]
 
@@ -61,3 +63,21 @@ def require_numbers(chunk: Array, path: Path, place: Callable[[int], str]) -> No
     if chunk.dtype.kind == "f" and chunk.size and not np.abs(chunk).max() < 1e15:
         row = int((np.abs(chunk) < 1e15).reshape(len(chunk), -1).all(axis=1).argmin())
         raise InputError("a sample here is missing or is not a number.", path, place(row))
+
+
+def sample_place(before: int, row: int) -> str:
+    return f"sample {before + row + 1:,}"
+
+
+def events_of(signal: Signal, chunks: Iterator[Array]) -> Iterator[Array]:
+    """The signal taken as single hits: for each event, a row for each channel."""
+    if signal.samples > LONGEST_WAVEFORM:
+        raise InputError(
+            f"a hit may have up to {LONGEST_WAVEFORM:,} samples. Import it as a stream.", signal.path
+        )
+    if signal.waveform_rows:
+        yield from itertools.chain.from_iterable(chunks)
+    elif sum(map(len, whole := list(chunks))):
+        yield np.concatenate(whole).T
+    else:
+        raise InputError("it holds no samples.", signal.path)

@@ -17,6 +17,7 @@ _BLANKS = frozenset(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "n
 _NUMBER = re.compile(r"([-+]?) ?([.,]?\d[\d.,' ]*?)([eE][-+]?\d{1,3})? ?([^\d\s.,:'/+-]*)")
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+") for mark in ".,' "}
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_DOTTED_DATE = re.compile(r"([.,])\d\d?\1")
 _CLOCK = re.compile(r"(?:(\d{1,4})(?: days?,)? +)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
 
 
@@ -34,33 +35,30 @@ def is_blank(text: str) -> bool:
 
 def is_numeric(text: str) -> bool:
     """Whether it looks like a number or a time, not whether it can be read."""
+    if text.lstrip("-").replace(".", "", 1).isdecimal():
+        return True
     text = _normal(text)
     return bool(_NUMBER.fullmatch(text) or re.search(r"^\d.*:\d\d", text))
 
 
 def _own_mark(digits: str) -> str:
     """The decimal mark that a number shows by itself. 1,234 and 1234 show none."""
-    marks = re.findall("[.,]", digits)
-    if not marks or _EITHER.fullmatch(digits):
+    last, other = (".", ",") if digits.rfind(".") > digits.rfind(",") else (",", ".")
+    if last not in digits or _EITHER.fullmatch(digits):
         return ""
-    return {".": ",", ",": "."}[marks[-1]] if marks.count(marks[-1]) > 1 else marks[-1]
+    return other if digits.count(last) > 1 else last
 
 
-def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
+def _decimal_mark(digits: Sequence[Sequence[str]], shown: set[str], separator: str) -> str:
     """The mark that a table uses, or nothing where it does not show which."""
-    numbers = [[_NUMBER.fullmatch(_normal(cell)) for cell in row] for row in rows]
-    # A date such as 12.10.2014 is no evidence.
-    digits = [each[2] for row in numbers for each in row if each and not re.search(r"([.,])\d\d?\1", each[2])]
-    shown = {_own_mark(each) for each in digits} - {""}
     if shown:
-        return shown.pop() if len(shown) == 1 else "." if separator == "," else ""
+        return min(shown) if len(shown) == 1 else "." if separator == "," else ""
     if separator != ";":
         return "."
     # Spreadsheets separate with semicolons where the comma is the decimal mark, but so do some programs.
-    if not any("." in each for each in digits):
+    if not any("." in cell for row in digits for cell in row):
         return ","
-    pointed = (all(each and "." in each[2] for each in column) for column in zip(*numbers, strict=False))
-    return "." if any(pointed) else ""
+    return "." if any(all("." in cell for cell in column) for column in zip(*digits, strict=False)) else ""
 
 
 @dataclass(frozen=True)
@@ -98,9 +96,13 @@ class Notation:
 
     @staticmethod
     def of(rows: Sequence[Sequence[str]], separator: str) -> "Notation":
-        mark = decimal_mark(rows, separator)
-        numbers = (_NUMBER.fullmatch(_normal(cell)) for row in rows for cell in row)
-        return Notation(mark, bool(mark) and any(each and _own_mark(each[2]) == mark for each in numbers))
+        digits = [
+            [parts[2] if (parts := _NUMBER.fullmatch(_normal(cell))) else "" for cell in row] for row in rows
+        ]
+        # A date such as 12.10.2014 is no evidence.
+        shown = {_own_mark(cell) for row in digits for cell in row if not _DOTTED_DATE.search(cell)} - {""}
+        mark = _decimal_mark(digits, shown, separator)
+        return Notation(mark, shown == {mark})
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,8 @@ def _parse_twice(text: str) -> tuple[datetime, datetime, tuple[date, ...]]:
     except (ValueError, ArithmeticError):
         raise ValueError(f'"{text[:40]}" is not a date or time') from None
     if first.date() == second.date():
+        if _DOTTED_DATE.search(text):
+            return first, second, (other.date(),)
         return first, second, tuple(dict.fromkeys([first.date(), other.date()]))
     if (first.date(), second.date()) != tuple(each.date() for each in defaults):
         raise ValueError(f'"{text[:40]}" is not a whole date. Write it like 2026-03-10 09:30:00')

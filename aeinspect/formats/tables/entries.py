@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from aeinspect.formats.tables.cells import Notation, is_blank
+from aeinspect.formats.tables.cells import is_blank
 from aeinspect.formats.tables.headings import Match, Vocabulary
-from aeinspect.formats.tables.table import Table, is_remark, open_table, split_rows
+from aeinspect.formats.tables.table import Table, is_remark, notation_of, open_table, split_rows
 from aeinspect.survey.errors import InputError
 
 MOST_ENTRIES = 100_000
@@ -81,7 +81,8 @@ def read_entries(path: Path, vocabulary: Vocabulary, layout: str, *required: set
     table = open_table(path, vocabulary)
     found = vocabulary.columns(table.headings)
     if not any(names <= found.keys() for names in required):
-        lacking = " or ".join(sorted(min((names - found.keys() for names in required), key=len)))
+        fewest = min((sorted(names - found.keys()) for names in required), key=len)
+        lacking = " or ".join(fewest)
         seen = f" Its headings are: {', '.join(table.headings[:12])[:200]}." if table.headings else ""
         raise InputError(f"there is no column for {lacking}. {layout}{seen}", path)
     for name, ((first, _), *rivals) in found.items():
@@ -89,7 +90,10 @@ def read_entries(path: Path, vocabulary: Vocabulary, layout: str, *required: set
             both = f'"{table.headings[first]}" and "{table.headings[rivals[0][0]]}"'
             raise InputError(f"the columns {both} could both be {name}. Remove or rename one.", path)
     rows = _all_rows(table)
-    table = replace(table, notation=Notation.of([cells for _, cells in rows], table.separator))
+    cells = [cells for _, cells in rows]
+    table = replace(
+        table, notation=notation_of(table.source, table.separator, table.headings, cells, vocabulary)
+    )
     columns = {name: matches[0] for name, matches in found.items()}
     return [Entry(table, columns, row, cells) for row, cells in rows]
 

@@ -1,6 +1,7 @@
 """Rows of delimited text turned into numbers in one compiled pass, for tables of any length."""
 
 import csv
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from aeinspect.formats.tables.table import Table, split_rows
 from aeinspect.survey.arrays import Array, Floats, Ints
 from aeinspect.survey.compiled import kernel
+from aeinspect.survey.parallel import CORES, parallel_map
 from aeinspect.survey.progress import Progress
 
 # A cell that is not a plain number gets a value from here up, the same for the same text.
@@ -52,12 +54,7 @@ class Grid:
         return np.diff(self.firsts)
 
     def column(self, index: int, rows: Ints) -> Floats:
-        if not len(self.values):
-            return np.full(len(rows), np.nan)
-        values = self.values.take(self.firsts[rows] + index, mode="clip")
-        if self.widths.min() <= index:
-            values[self.widths[rows] <= index] = np.nan
-        return values
+        return _gather(self.values, self.firsts, rows, index)
 
     def matrix(self, rows: Ints, width: int) -> Floats:
         """These rows, with none but empty ones between them, filled out with NaN."""
@@ -95,13 +92,27 @@ def code_of(word: str) -> float:
 
 def grids_of(table: Table, progress: Progress) -> Iterator[tuple[Grid, Ints]]:
     """The table piece by piece, each with its rows below the headings that are not empty."""
-    above = 0
-    for text, done in table.source.pieces():
-        progress.update(done)
-        grid = Grid.of(text.encode(), table.separator, table.notation.mark, above)
-        rows = np.flatnonzero(grid.widths)
-        yield replace(grid, done=done), rows[rows >= table.first_row - above]
-        above += len(grid)
+    pieces, above = table.source.pieces(), 0
+
+    def scanned(piece: tuple[str, float]) -> Grid:
+        return replace(Grid.of(piece[0].encode(), table.separator, table.notation.mark), done=piece[1])
+
+    while some := list(itertools.islice(pieces, min(CORES, 4))):
+        for grid in parallel_map(scanned, some):
+            progress.update(grid.done)
+            rows = np.flatnonzero(grid.widths)
+            yield replace(grid, rows_above=above), rows[np.searchsorted(rows, table.first_row - above) :]
+            above += len(grid)
+
+
+@kernel()
+def _gather(values: Floats, firsts: Ints, rows: Ints, index: int) -> Floats:
+    column = np.empty(len(rows))
+    for i in range(len(rows)):
+        row = np.uint64(rows[i])
+        at = firsts[row] + index
+        column[i] = values[np.uint64(at)] if at < firsts[row + np.uint64(1)] else np.nan
+    return column
 
 
 @kernel()
@@ -180,7 +191,7 @@ def _scan(
             filled = cells + one
         else:
             at, code = start, 0
-            closing = np.uint64(_closing_quote(text, np.int64(at), separator)) if quoted else at
+            closing = np.uint64(_closing_quote(text, int(np.int64(at)), separator)) if quoted else at
             while at < closing or not (
                 text[at] == separator or text[at] == _LF or (separator == _SPACE and text[at] == tab)
             ):

@@ -1,5 +1,6 @@
 """What a heading names, and the unit that it gives."""
 
+import functools
 import math
 import re
 import unicodedata
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field
 
 # Each unit's size in the unit that aeinspect works in.
 Units = Mapping[str, float]
-TIME: Units = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "min": 60, "h": 3600}
+TIME: Units = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "days": 86400}
 LENGTH: Units = {"m": 1, "cm": 1e-2, "mm": 1e-3, "ft": 0.3048, "in": 0.0254}
 ANGLE: Units = {"deg": 1, "rad": 180 / math.pi}
 VOLTAGE: Units = {"V": 1, "mV": 1e-3, "µV": 1e-6}
@@ -31,6 +32,7 @@ _SPELLINGS = {
 _BRACKETED = re.compile(r"(.+?)[(\[]([^()\[\]]*)[)\]]\W*")
 
 
+@functools.lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Lower-case letters and digits alone."""
     # The replacement character is what a µ saved in a Windows code page reads as.
@@ -54,7 +56,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Match:
-    """`unit` is empty where the heading gives none, and is not among the field's units where it is strange."""
+    """`unit` is empty where the heading gives none. It is as written where the field has no such unit."""
 
     field: Field
     unit: str
@@ -76,13 +78,13 @@ class Vocabulary:
     def match(self, heading: str) -> Match | None:
         if len(heading) > 100:
             return None
-        if known := self._known.get(plain(heading)):
-            return known
         parts = _BRACKETED.fullmatch(unicodedata.normalize("NFKC", heading))
-        if parts and (known := self._known.get(plain(parts[1]))):
-            strange = parts[2].strip() if known.field.units and plain(parts[2]) else ""
-            return Match(known.field, known.unit or strange, known.rank)
-        return None
+        if not parts or not (known := self._known.get(plain(parts[1]))):
+            return self._known.get(plain(heading))
+        if not (known.field.units and plain(parts[2])):
+            return known
+        unit = unit_named(parts[2], known.field.units) or parts[2].strip()
+        return Match(known.field, unit if known.unit in ("", unit) else f"{known.unit} or {unit}", known.rank)
 
     def columns(self, headings: Sequence[str]) -> dict[str, list[tuple[int, Match]]]:
         """For each field that is there, the column that names it best; several where they name it alike."""

@@ -11,6 +11,8 @@ from aeinspect.formats.tables.table import Table
 from aeinspect.survey.errors import InputError
 
 _MOST_COLUMNS = 1000
+# The years 2000 and 2100, as spreadsheets number days.
+_FIRST_DAY, _LAST_DAY = 36526, 73051
 HOW_TO_CORRECT = "Correct it in the preview, or with --column."
 
 
@@ -51,15 +53,25 @@ def choose_columns(
             chosen[index] = ColumnChoice(field.name)
             continue
         cells = [row[index] for row in table.sample if index < len(row)]
-        unit = "s" if any(":" in cell for cell in cells[:5]) else unit_named(choice.unit, field.units)
-        match = vocabulary.match(headings[index])
-        if index in corrected and not choice.unit and match:
-            unit = unit or unit_named(match.unit, field.units)
+        is_clock = field.name == "time_s" and sum(":" in cell for cell in cells) > len(cells) / 2
+        unit = "s" if is_clock else unit_named(choice.unit, field.units)
+        if index in corrected and not choice.unit and (named := vocabulary.match(headings[index])):
+            unit = unit or unit_named(named.unit, field.units)
         if unit is None and choice.unit:
             units = ", ".join(field.units)
             problems.append(f'the unit of "{headings[index]}" is not one of {units}. {HOW_TO_CORRECT}')
         if unit is None:
-            unit = _likely_unit(field, _numbers(table, index))
+            numbers = _numbers(table, index)
+            unit = _likely_unit(field, numbers)
+            if (
+                field.name == "time_s"
+                and numbers
+                and _FIRST_DAY < min(numbers) <= max(numbers) < min(_LAST_DAY, min(numbers) + 3)
+            ):
+                problems.append(
+                    f'"{headings[index]}" could be seconds or a spreadsheet\'s dates: set its '
+                    f"unit to s or days. {HOW_TO_CORRECT}"
+                )
             guessed.append(f'"{headings[index]}" in {unit}')
         chosen[index] = ColumnChoice(field.name, unit)
     if "time_s" not in (choice.column for choice in chosen.values()):

@@ -45,7 +45,7 @@ HIT_FIELDS = (
         for n in range(1, 5)
     ),
 )
-HIT_VOCABULARY = Vocabulary([*HIT_FIELDS, Field("recording", "recording")])
+HIT_VOCABULARY = Vocabulary([*HIT_FIELDS, Field("recording", "recording"), Field("day", "ddd")])
 
 
 def usual_unit(field: Field) -> str:

@@ -54,5 +54,5 @@ class HitRowReader(Reader):
             values[faulty] = np.nan
         if "channel" not in columns:
             self.assume("The file names no channels, so its hits cannot be located.")
-        channel = np.nan_to_num(columns.get("channel", np.full(len(rows), NO_CHANNEL)), nan=NO_CHANNEL)
+        channel = np.fmax(columns.get("channel", np.full(len(rows), np.nan)), NO_CHANNEL)
         return Hits(columns | {"channel": channel})

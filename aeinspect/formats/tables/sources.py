@@ -18,6 +18,8 @@ _LONGEST_LINE = 1 << 24
 _SHEET_CELLS_A_PIECE = 50_000
 _MOST_SHEET_CELLS = 50_000_000
 _MOST_SHEET_BYTES = 2_000_000_000
+_TEXT_WITH_POINT = re.compile(r'"-?[1-9]\d{0,2}\.\d{3}"')
+_TEXT_WITH_COMMA = re.compile(r'"-?\d[\d.]*,\d+"')
 
 
 def decoded(data: bytes) -> str:
@@ -71,13 +73,19 @@ class SheetSource:
         self.path, self.sheet, self._cells = path, str(sheet.name), sheet
 
     def pieces(self, characters: int = PIECE_CHARACTERS) -> Iterator[tuple[str, float]]:
-        rows, done = self._cells.iter_rows(preserve_errors=False), 0
+        rows, done = self._cells.iter_rows(preserve_errors=True), 0
         step = max(50, min(_SHEET_CELLS_A_PIECE, characters // 8) // max(1, self._cells.width))
         while some := list(itertools.islice(rows, step)):
-            text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows(some)
+            file = io.StringIO()
+            csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(some)
+            text = file.getvalue()
+            if (unclear := _TEXT_WITH_POINT.search(text)) and _TEXT_WITH_COMMA.search(text):
+                cause = (
+                    f"the text {unclear[0]} could be thousands or have three decimals, as other cells have"
+                )
+                raise InputError(f"{cause} a decimal comma. Turn the cells into numbers.", self.path)
             done += len(some)
-            yield text.getvalue(), min(1.0, done / (self._cells.total_height + 1))
+            yield text, min(1.0, done / (self._cells.total_height + 1))
 
 
 Source = TextSource | SheetSource

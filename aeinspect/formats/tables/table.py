@@ -15,7 +15,8 @@ from aeinspect.survey.errors import InputError
 
 _SAMPLE_CHARACTERS = 1 << 16
 _HEADING_ROWS = 60
-_SAMPLE_ROWS = 200
+_RUN_OF_DATA = 10
+_SAMPLE_ROWS = 100
 _SAMPLE_COLUMNS = 200
 _NOT_DATA = re.compile(r"```|#( |$)|sep=.?$")
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?|mean|average|合计|总计", re.IGNORECASE)
@@ -78,14 +79,20 @@ def numeric_share(row: Sequence[str]) -> float:
 
 def _heading_row(rows: Rows, vocabulary: Vocabulary) -> tuple[int, int]:
     """How many fields it names, and its index: failing names, the last text before the numbers, or -1."""
+    shares: list[float] = []
+    for row in rows:
+        shares.append(numeric_share(row))
+        if len(shares) >= _RUN_OF_DATA and min(shares[-_RUN_OF_DATA:]) > 0.5:
+            break
+    rows = rows[: len(shares)]
     named = [
-        len(vocabulary.columns(row[:_SAMPLE_COLUMNS])) if len(row) > 1 and numeric_share(row) < 0.5 else 0
-        for row in rows
+        len(vocabulary.columns(row[:_SAMPLE_COLUMNS])) if len(row) > 1 and share < 0.5 else 0
+        for row, share in zip(rows, shares, strict=True)
     ]
     if max(named, default=0) > 1:
         return max(named), named.index(max(named))
     filled = [index for index, row in enumerate(rows) if row and not row[0].startswith("sep=")]
-    numeric = [numeric_share(rows[index]) > 0.5 for index in filled]
+    numeric = [shares[index] > 0.5 for index in filled]
     first = numeric.index(True) if any(numeric) else 1
     above = filled[:first]
     return 0, next((index for index in reversed(above[-2:]) if named[index]), above[-1] if above else -1)
@@ -94,7 +101,7 @@ def _heading_row(rows: Rows, vocabulary: Vocabulary) -> tuple[int, int]:
 def _is_units_row(row: Sequence[str], headings: Sequence[str], vocabulary: Vocabulary) -> bool:
     matches = [vocabulary.match(heading) for heading in headings]
     return not any(is_numeric(cell) for cell in row) and any(
-        re.fullmatch(r"[(\[].*[)\]]|hh?:mm(:ss)?", cell) or (match and unit_named(cell, match.field.units))
+        re.fullmatch(r"[(\[].*[)\]]|hh?:mm(:ss)?|-", cell) or (match and unit_named(cell, match.field.units))
         for cell, match in zip(row, matches, strict=False)
     )
 
@@ -104,6 +111,19 @@ def _first_rows(text: str, separator: str) -> list[list[str]]:
         return list(itertools.islice(split_rows(text, separator), _HEADING_ROWS + _SAMPLE_ROWS))
     except csv.Error:
         return []
+
+
+def notation_of(
+    source: Source, separator: str, headings: Sequence[str], rows: Rows, vocabulary: Vocabulary
+) -> Notation:
+    if source.sheet:
+        # Its numeric cells come with a point, which says nothing of how its text was typed.
+        return Notation()
+    # A list of channels such as 1,2 must not pass for a decimal comma.
+    matches = map(vocabulary.match, headings)
+    measured = [index for index, match in enumerate(matches) if match and match.field.units]
+    columns = measured or range(_SAMPLE_COLUMNS)
+    return Notation.of([[row[at] for at in columns if at < len(row)] for row in rows], separator)
 
 
 def open_table(path: Path, vocabulary: Vocabulary, sheet: str | None = None) -> Table:
@@ -121,9 +141,11 @@ def open_table(path: Path, vocabulary: Vocabulary, sheet: str | None = None) -> 
         for separator in (each for each in source.separators if each in ",;" or each in text):
             rows = _first_rows(text, separator)
             named, at = _heading_row(rows[:_HEADING_ROWS], vocabulary)
-            below = [numeric_share(row) for row in rows[at + 1 : at + 31] if row]
-            score = (named, 0.0 if named else sum(below) / max(1, len(below)))
+            below = [] if named else [numeric_share(row) for row in rows[at + 1 : at + 31] if row]
+            score = (named, sum(below) / max(1, len(below)))
             candidates.append((score, source, separator, rows, at))
+            if named > 2 or (score[1] == 1 and len(rows[-1]) > 1 and not re.search("[;\t|]", text)):
+                break
     if not any(any(rows) for *_, rows, _ in candidates):
         raise InputError("there is no table in this file.", path)
     _, source, separator, rows, at = max(candidates, key=lambda candidate: candidate[0])
@@ -133,5 +155,5 @@ def open_table(path: Path, vocabulary: Vocabulary, sheet: str | None = None) -> 
         units = [cell.strip("()[] ") for cell in rows[at]] + [""] * len(headings)
         headings = [f"{name} ({unit})" if unit else name for name, unit in zip(headings, units, strict=False)]
     sample = [row for row in rows[at + 1 :] if not is_remark(row)]
-    notation = Notation.of([row[:_SAMPLE_COLUMNS] for row in sample], separator)
+    notation = notation_of(source, separator, headings, sample, vocabulary)
     return Table(source, separator, tuple(headings), at + 1, sample, notation, sheets)
