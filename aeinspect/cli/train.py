@@ -88,10 +88,9 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     print(f'Saved the model "{model.name}".', *details(model), "", sep="\n")
     width = max(len(each.name) for each in model.classes)
     print(f"{'':{width}}     hits  precision  recall     F1")
+    row = "{hits:7,}  {precision:9.1%}  {recall:6.1%}  {f1:.3f}"
     for name, own in _by_class(model).items():
-        print(
-            f"{name:{width}}  {own['hits']:7,}  {own['precision']:9.1%}  {own['recall']:6.1%}  {own['f1']:.3f}"
-        )
+        print(f"{name:{width}}  {row.format_map(own)}")
 
 
 def _by_class(model: Model) -> dict[str, dict[str, float]]:

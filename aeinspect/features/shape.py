@@ -14,6 +14,9 @@ _FINE_SEGMENTS = 64
 # Shares of the record after the onset, each stretch half as long again as the one before.
 _ONSET_EDGES = np.r_[0.0, 0.75 * 1.5 ** np.arange(-11.0, 1.0)]
 _ENERGY_SHARES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9])
+# The envelope's own spectrum, in cycles a record, shows echoes and throbbing wherever they fall.
+_MODULATION_EDGES = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64])
+_LEVEL_RANKS = [3, 16, 32, 48, 56, 61]
 _BANDS = 32
 _BROAD_BANDS = 8
 # Shares are floored at -40 dB: what lies lower tells of the amplifier, not the source.
@@ -23,6 +26,8 @@ _LEAST_SAMPLES = 128
 NAMES = (
     *(f"envelope_segment_{index + 1}" for index in range(_SEGMENTS)),
     *(f"envelope_after_onset_{index + 1}" for index in range(len(_ONSET_EDGES) - 1)),
+    *(f"envelope_level_{index + 1}" for index in range(len(_LEVEL_RANKS))),
+    *(f"envelope_modulation_{index + 1}" for index in range(len(_MODULATION_EDGES) - 1)),
     *(f"time_to_{round(100 * share)}_percent_energy" for share in _ENERGY_SHARES[1:]),
     *("time_to_peak", "peak_over_rms", "peakedness", "envelope_flatness", "envelope_roughness"),
     *(f"band_{index + 1}" for index in range(_BANDS)),
@@ -99,7 +104,8 @@ def _envelope_features(signal: Floats) -> tuple[list[Floats], np.ndarray]:
     power = np.square(signal)
     energy, peak = _running_sum(power), power.max(axis=1)
     fine = _between(energy, np.linspace(0, length, _FINE_SEGMENTS + 1))
-    noise = np.sort(fine, axis=1)[:, 1] * _FINE_SEGMENTS / length
+    ranked = np.sort(fine, axis=1)
+    noise = ranked[:, 1] * _FINE_SEGMENTS / length
     # The instrument's trigger moves with gain and distance, so the onset is found from the waveform itself.
     level = np.clip(25 * noise, 0.01 * peak, 0.4 * peak).astype(np.float32)
     onset = (power >= level[:, None]).argmax(axis=1)
@@ -107,9 +113,12 @@ def _envelope_features(signal: Floats) -> tuple[list[Floats], np.ndarray]:
     reached = np.array([np.searchsorted(row, _ENERGY_SHARES) for row in energy])
     moments = np.column_stack([reached[:, 1:] - reached[:, :1], power.argmax(axis=1) - onset])
     log_fine = _log(fine)
+    modulation = _power_spectrum(np.sqrt(_between(energy, np.linspace(0, length, 2 * _FINE_SEGMENTS + 1))))
     return [
         _log(fine.reshape(len(signal), _SEGMENTS, -1).sum(axis=2)),
         np.log(after_onset + 100 * _FLOOR),
+        _log(ranked[:, _LEVEL_RANKS]),
+        _log(np.add.reduceat(modulation, _MODULATION_EDGES, axis=1)[:, :-1]),
         np.log(moments / length + 1 / 512),
         _log(peak * length),
         _log(np.square(power).sum(axis=1) * length),
@@ -121,7 +130,7 @@ def _envelope_features(signal: Floats) -> tuple[list[Floats], np.ndarray]:
 def _spectrum_features(signal: Floats, onset: np.ndarray, band: Floats) -> list[Floats]:
     """`band` is in cycles a sample."""
     count, length = signal.shape
-    edges = np.geomspace(*band, _BANDS + 1)
+    edges = np.geomspace(band[0], band[1], _BANDS + 1)
     power = _power_spectrum(signal)
     shares = _between(_running_sum(power), np.r_[0, edges * length + 0.5, length])
     bands = shares[:, 1:-1]

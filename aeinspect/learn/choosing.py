@@ -10,23 +10,23 @@ from aeinspect.learn.classifier import Tuning
 from aeinspect.learn.familiarity import fit_limits
 from aeinspect.learn.interleaving import interleaved
 from aeinspect.learn.predictor import Predictor, Recipe, fit_predictor
-from aeinspect.learn.steps import steps
-from aeinspect.learn.validation import Labelled, at_most, events_of
+from aeinspect.learn.steps import batches, steps
+from aeinspect.learn.validation import UNUSED, Labelled, events_of, trained_rows
 from aeinspect.survey.arrays import Floats, Ints, Mask
 from aeinspect.survey.progress import Progress
 
 MOST_HITS = 24_000
-_MOST_TRIAL_HITS = 5_000
-# A blend, and the features listed first, carry over best to other tanks, which one survey cannot show.
+MOST_TRIAL_HITS = 5_000
+# A blend, and the features listed first, carry over best to other sensors, which few sensors cannot show.
 # So a rival must cut the squared error to this share, and by this much.
-_CLEARLY_BETTER = 0.75
+_CLEARLY_BETTER, _CLEARLY_BETTER_IF_NARROW = 0.9, 0.6
 _LEAST_GAIN = 0.005
 _NEVER = 1e9
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Each round trains on its first rows and scores its second. The model itself trains on `final`."""
+    """A round has each hit's label to train on, or UNUSED, and the rows to score. `final` is the model's."""
 
     features: Floats
     tolerances: Floats
@@ -35,11 +35,14 @@ class Plan:
     final: Ints
 
     def only(self, usable: Mask) -> "Plan":
-        rounds = [(training[usable[training]], held[usable[held]]) for training, held in self.rounds]
-        return replace(self, rounds=rounds, final=self.final[usable[self.final]])
+        rounds = [(np.where(usable, labels, UNUSED), held[usable[held]]) for labels, held in self.rounds]
+        return replace(self, rounds=rounds, final=np.where(usable, self.final, UNUSED))
 
-    def thinned(self, rows: Ints, limit: int) -> Ints:
-        return rows[at_most(self.labelled.classes[rows], limit)]
+    def fit(self, labels: Ints, limit: int, recipe: Recipe, tuning: Tuning, progress: Progress) -> Predictor:
+        """Its classes are those among the labels, in order."""
+        rows = trained_rows(labels, limit)
+        seen = self.labelled.take(rows).relabelled(labels[rows])
+        return fit_predictor(self.features[rows], self.tolerances, seen, recipe, tuning, progress)
 
 
 @dataclass(frozen=True)
@@ -63,47 +66,41 @@ class _Trial:
 def choose(plan: Plan, recipes: Sequence[Recipe], tuning: Tuning, progress: Progress) -> Chosen:
     testing = progress.part(0, 0.7, "Testing on held-out hits")
     trials = [_try(plan, recipe, tuning, step) for recipe, step in steps(recipes, testing)]
-    trusted = np.isin(trials[0].rows, plan.final)
+    trusted = (plan.final == plan.labelled.classes)[trials[0].rows]
     classes = plan.labelled.classes[trials[0].rows[trusted]]
-    best, sharpnesses = _best(trials, trusted, classes)
+    best = _best(trials, trusted, classes)
 
-    rows = plan.thinned(plan.final, MOST_HITS)
-    predictor = fit_predictor(
-        plan.features[rows],
-        plan.tolerances,
-        plan.labelled.take(rows),
-        best.recipe,
-        tuning,
-        progress.part(0.7, 1, "Training on all labelled hits"),
+    last = progress.part(0.7, 1, "Training on all labelled hits")
+    predictor = plan.fit(plan.final, MOST_HITS, best.recipe, tuning, last)
+    members = tuple(
+        replace(member, sharpness=fit_sharpness(scores[trusted], classes))
+        for member, scores in zip(predictor.members, best.scores, strict=True)
     )
-    predictor = replace(
-        predictor,
-        members=tuple(replace(m, sharpness=s) for m, s in zip(predictor.members, sharpnesses, strict=True)),
-        limits=fit_limits(best.distances[trusted], classes, plan.labelled.class_count),
-    )
+    typical, limits = fit_limits(best.distances[trusted], classes, best.recipe.is_narrow)
+    predictor = replace(predictor, members=members, typical=typical, limits=limits)
     return Chosen(predictor, best.rows, *predictor.combine(best.scores, best.distances))
 
 
 def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Trial:
     labelled = plan.labelled
     shape = len(labelled), labelled.class_count
-    scores, distances = [np.full(shape, -_NEVER) for _ in recipe.classifiers], np.full(shape, _NEVER)
+    scores, distances = (
+        [np.full(shape, -_NEVER) for _ in recipe.classifiers + recipe.hardy],
+        np.full(shape, np.inf),
+    )
     scored = np.zeros(len(labelled), bool)
-    # Each round searches afresh, so that no held-out hit has a say in the settings, and they share one budget.
+    # Each round searches afresh, so that no held-out hit has a say in the settings. They share one budget.
     brief = replace(tuning, iterations=-(-tuning.iterations // max(1, len(plan.rounds))), on_fitness=None)
-    for (training, held), step in steps(plan.rounds, progress):
-        training = plan.thinned(training, _MOST_TRIAL_HITS)
-        present, numbered = np.unique(labelled.classes[training], return_inverse=True)
+    for (labels, held), step in steps(plan.rounds, progress):
+        present = np.unique(labels[labels != UNUSED])
         if len(present) < 2 or not len(held):
             continue
-        seen = replace(labelled.take(training), classes=numbered, class_count=len(present))
-        predictor = fit_predictor(plan.features[training], plan.tolerances, seen, recipe, brief, step)
+        predictor = plan.fit(labels, MOST_TRIAL_HITS, recipe, brief, step)
         if predictor.is_sequence:
             held = held[
                 interleaved(labelled.classes[held], events_of(labelled.stream.take(held)), tuning.seed)
             ]
-        for batch in np.split(held, range(4_096, len(held), 4_096)):
-            step.check()
+        for batch in batches(held, step):
             cells = np.ix_(batch, present)
             found, distances[cells] = predictor.raw(plan.features[batch], np.array([len(batch)]))
             for member, values in zip(scores, found, strict=True):
@@ -112,22 +109,21 @@ def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Tri
     return _Trial(recipe, np.flatnonzero(scored), [each[scored] for each in scores], distances[scored])
 
 
-def _best(trials: Sequence[_Trial], trusted: Mask, classes: Ints) -> tuple[_Trial, list[float]]:
+def _best(trials: Sequence[_Trial], trusted: Mask, classes: Ints) -> _Trial:
+    if len(trials) * len(trials[0].recipe.classifiers) == 1 or not len(classes):
+        return trials[0]
     blends, singles = [], []
     for trial in trials:
-        sharpness = [fit_sharpness(each[trusted], classes) for each in trial.scores]
-        blends.append((trial, sharpness))
-        for name, scores, own in zip(trial.recipe.classifiers, trial.scores, sharpness, strict=True):
-            alone = replace(trial, recipe=replace(trial.recipe, classifiers=(name,)), scores=[scores])
-            singles.append((alone, [own]))
-    if not len(classes):
-        return blends[0]
-
-    def error(candidate: tuple[_Trial, list[float]]) -> float:
-        pairs = zip(candidate[0].scores, candidate[1], strict=True)
-        blend = np.mean([softmax(scores[trusted], sharpness) for scores, sharpness in pairs], axis=0)
-        return squared_error(blend, classes)
-
-    rival = min(blends + singles, key=error)
-    close = (each for each in blends if error(rival) > _CLEARLY_BETTER * error(each) - _LEAST_GAIN)
-    return next(close, rival)
+        names = trial.recipe.classifiers
+        held = [scores[trusted] for scores in trial.scores[: len(names)]]
+        each = [softmax(scores, fit_sharpness(scores, classes)) for scores in held]
+        blends.append((squared_error(np.mean(each, axis=0), classes), trial))
+        for index, name in enumerate(names):
+            recipe = replace(trial.recipe, classifiers=(name,))
+            alone = replace(trial, recipe=recipe, scores=[trial.scores[index], *trial.scores[len(names) :]])
+            singles.append((squared_error(each[index], classes), alone))
+    share = _CLEARLY_BETTER_IF_NARROW if trials[0].recipe.is_narrow else _CLEARLY_BETTER
+    # Of all these, a single classifier is the likeliest to have been lucky.
+    ranked = [*blends, *((error / _CLEARLY_BETTER, trial) for error, trial in singles)]
+    least = min(error for error, _ in ranked)
+    return next(trial for error, trial in ranked if share * error - _LEAST_GAIN <= least)

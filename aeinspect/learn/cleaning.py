@@ -1,73 +1,96 @@
 """Finding the corrosion that went on during windows labelled as something else.
 
-Such hits score like those of the corrosion windows. So the share of a class that scores above most known
-corrosion measures how much of it is corrosion, and a pure window loses next to nothing.
+Such hits score like those of the corrosion windows, so at first the part of a class that outscores some share
+of the known corrosion is that share of the corrosion in it. A pure window loses next to nothing.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from aeinspect.learn import forest
+from aeinspect.learn import svm
+from aeinspect.learn.calibration import softmax
 from aeinspect.learn.methods import Split
+from aeinspect.learn.pooling import Stream, pool, relatedness
 from aeinspect.learn.scaling import fit_scaling
-from aeinspect.learn.validation import Labelled, at_most, parts
-from aeinspect.survey.arrays import Floats, Mask
+from aeinspect.learn.steps import batches, steps
+from aeinspect.learn.validation import UNUSED, Labelled, at_most, parts, trained_rows
+from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.progress import Progress
 
-_FOLDS = 3
-_TREES = 32
-_MOST_HITS = 6_000
+_PASSES = 3
+_MOST_HITS = 2_000
+# A stiff machine follows the bulk of each class, and not its wrong labels.
+_STIFF = np.array([-3.0, 0.0])
 _COUNTED_SHARE = 0.6
-# Corrosion left in does more harm than noise taken out.
-_MARGIN = 1.25
+_MOST_SHARE = 0.9
 # A class with less than this that is plainly not corrosion has no look of its own to keep.
-_LEAST_DISTINCT_SHARE = 0.15
+_LEAST_DISTINCT_SHARE = 0.2
+# Corrosion left in does more harm than noise taken out, so doubt is enough to set a hit aside.
+_DOUBT, _SURE = 0.15, 0.5
 
 
-def hidden_corrosion(
-    features: Floats, labelled: Labelled, corrosion: int, seed: int, progress: Progress
-) -> Mask:
-    """The hits to set aside. Each is judged by trees that saw neither it nor its window."""
-    aside = np.zeros(len(labelled), bool)
-    if not (labelled.classes == corrosion).any():
-        return aside
-    scaled = fit_scaling(features[at_most(labelled.classes, _MOST_HITS)]).apply(features)
-    # The second pass learns from labels that the first has mended, and so draws a sharper line.
-    for step in range(2):
-        shares = _held_out_shares(scaled, labelled, aside, seed, progress.part(step / 2, (step + 1) / 2))
-        aside = _most_like_corrosion(shares, labelled, corrosion, aside if step else None)
-        if not aside.any():
+def mended_labels(
+    features: Floats, labelled: Labelled, corrosion: int, stream: Stream, progress: Progress
+) -> Ints:
+    """The labels to train on: corrosion for what most likely is, and UNUSED for what may be.
+
+    Each hit is judged by a machine that saw neither it nor its window, and by its neighbours in `stream`.
+    """
+    labels = labelled.classes
+    if not (labels == corrosion).any():
+        return labels
+    scaled = fit_scaling(features[at_most(labels, _MOST_HITS)]).apply(features)
+    rounds, related = list(parts(labelled, Split.WINDOWS, count=3)), relatedness(stream)
+    estimates: dict[int, int] = {}
+    # Each pass learns from labels that the one before has mended, and so draws a sharper line.
+    for done, step in steps(range(_PASSES), progress):
+        shares = _held_out_shares(scaled, labelled, labels, rounds, step)
+        shares = pool(shares, np.ones(len(shares)), stream, related)[0]
+        labels = labelled.classes.copy()
+        for label in np.unique(labels[labels != corrosion]):
+            rows, odds = np.flatnonzero(labelled.classes == label), shares[:, corrosion] / shares[:, label]
+            by_odds = rows[np.argsort(-odds[rows], kind="stable")]
+            if not done:
+                estimates[label] = _estimate(odds[rows], odds[labelled.classes == corrosion])
+                labels[by_odds[: estimates[label]]] = corrosion
+            else:
+                # Unchecked, relabelling would eat its way into a noise that merely resembles corrosion.
+                chances = _chances(odds[by_odds])[: min(2 * estimates[label], int(_MOST_SHARE * len(rows)))]
+                labels[by_odds[: (chances > _DOUBT).sum()]] = UNUSED
+                labels[by_odds[: (chances > _SURE).sum()]] = corrosion
+        labels = np.where(labelled.certain, labelled.classes, labels)
+        if (labels == labelled.classes).all():
             break
-    return aside
+    return labels
 
 
 def _held_out_shares(
-    scaled: Floats, labelled: Labelled, aside: Mask, seed: int, progress: Progress
+    scaled: Floats, labelled: Labelled, labels: Ints, rounds: Sequence[tuple[Ints, Ints]], progress: Progress
 ) -> Floats:
-    shares = np.full((len(labelled), labelled.class_count), 0.01)
-    for training, held in progress.over(list(parts(labelled, Split.WINDOWS, count=_FOLDS))):
-        training = training[~aside[training]]
-        if len(training := training[at_most(labelled.classes[training], _MOST_HITS)]):
-            quiet = Progress(cancelled=progress.cancelled)
-            trees = forest.grow(scaled[training], labelled.classes[training], _TREES, 3, seed, quiet)
-            found = forest.shares(trees, scaled[held])
-            shares[held, : found.shape[1]] += found
-    return shares
+    shares = np.full((len(labelled), labelled.class_count), 1e-3)
+    for (training, held), step in steps(rounds, progress):
+        training = training[trained_rows(labels[training], _MOST_HITS)]
+        if len(present := np.unique(labels[training])) > 1:
+            examples = labelled.take(training).relabelled(labels[training]).examples(scaled[training])
+            fitted = svm.fit_with(examples, *svm.parameters(_STIFF, scaled.shape[1]), step)
+            for batch in batches(held, step):
+                shares[np.ix_(batch, present)] += softmax(svm.scores(fitted, scaled[batch], batch[:0]))
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _most_like_corrosion(shares: Floats, labelled: Labelled, corrosion: int, before: Mask | None) -> Mask:
-    aside = np.zeros(len(labelled), bool)
-    is_corrosion = labelled.classes == corrosion
-    for label in np.unique(labelled.classes[~is_corrosion]):
-        rows = np.flatnonzero(labelled.classes == label)
-        likeness = shares[:, corrosion] / (shares[:, corrosion] + shares[:, label])
-        lowest, usual = np.quantile(likeness[is_corrosion], [0.05, 1 - _COUNTED_SHARE])
-        own = likeness[rows]
-        if (own < lowest).mean() < _LEAST_DISTINCT_SHARE:
-            continue
-        count = min(
-            round(_MARGIN * (own >= usual).sum() / _COUNTED_SHARE),
-            int((own >= np.quantile(likeness[is_corrosion], 0.01)).sum()),
-            int(len(own) * 0.9),
-        )
-        aside[rows[np.argsort(-own, kind="stable")[:count]]] = True
-    return aside & ~labelled.certain
+def _estimate(own: Floats, known: Floats) -> int:
+    """How many of a class's hits are corrosion, from their odds of it and those of the known corrosion."""
+    low, usual = np.quantile(known, [0.1, 1 - _COUNTED_SHARE])
+    if (own < low).mean() < _LEAST_DISTINCT_SHARE:
+        return 0
+    return int(min((own >= usual).sum() / _COUNTED_SHARE, _MOST_SHARE * len(own)))
+
+
+def _chances(odds: Floats) -> Floats:
+    """That each hit is corrosion, given the share of corrosion that best explains all of these odds."""
+    share = 0.5
+    for _ in range(50):
+        chances = share * odds / (share * odds + 1 - share)
+        share = float(chances.mean())
+    return chances

@@ -17,11 +17,13 @@ class Rule:
     """Classes are numbered from 0, and `class_count` stands for unknown.
 
     A hit that would be dismissed is called corrosion once that has a probability of `keep_above`.
+    With `wariness`, a hit that also lies between classes need be less strange to be unknown.
     """
 
     class_count: int
     corrosion: int = ABSENT
     leak: int = ABSENT
+    wariness: float = 0.0
     keep_above: float | None = None
 
     def is_other(self, classes: Ints) -> Mask:
@@ -35,6 +37,7 @@ class Rule:
             classes[self.is_other(classes) & (probabilities[:, self.leak] >= _LEAK_DOUBT)] = self.leak
         classes = self.rescued(classes, probabilities[:, self.corrosion].astype(np.float32))
         confidence = probabilities[np.arange(len(classes)), classes]
+        strangeness = strangeness / probabilities.max(axis=1) ** self.wariness
         is_stranger = strangeness > 1
         return (
             np.where(is_stranger, self.class_count, classes).astype(np.int16),

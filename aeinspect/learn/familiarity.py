@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aeinspect.learn.linear import class_spread, shrunk
+from aeinspect.learn.linear import class_spread
 from aeinspect.survey.arrays import Floats, Ints
 
 _USUAL_SHARE = 0.99
-_MARGIN = 1.3
+_MARGIN = 1.4
+_LEAST_RATIO, _MOST_RATIO = 3.0, 12.0
+# One mounting shows nothing of how others differ, so a hit may then stray this far whatever was seen.
+_NARROW_LIMIT = 1.5
+# With many mountings, most of what they add is in the training data already.
+_BROAD_SLACK = 0.4
+_SLACK_DEVIATIONS = 1.5
 
 
 @dataclass(frozen=True)
@@ -24,16 +30,28 @@ class Familiarity:
         return np.column_stack([np.square((features - mean) @ matrix).mean(axis=1) for mean, matrix in pairs])
 
 
-def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats) -> Familiarity:
+def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_narrow: bool) -> Familiarity:
+    """`tolerances` say how far another mounting may move each feature, and are 0 where that is not known."""
+    slack = np.where(tolerances > 0, tolerances, _SLACK_DEVIATIONS) * (1.0 if is_narrow else _BROAD_SLACK)
     means, shared = class_spread(features, classes)
     whiteners = []
     for label, mean in enumerate(means):
         residuals = features[classes == label] - mean
         own = (residuals.T @ residuals + len(mean) * shared) / (len(residuals) + len(mean))
-        covariance = shrunk(own, 0.05) + np.diag(np.square(tolerances))
-        whiteners.append(np.linalg.inv(np.linalg.cholesky(covariance)).T)
+        whiteners.append(np.linalg.inv(np.linalg.cholesky(own + np.diag(np.square(slack)))).T)
     return Familiarity(means, np.array(whiteners, np.float32))
 
 
-def fit_limits(distances: Floats, classes: Ints, class_count: int) -> Floats:
-    return np.full(class_count, 1e9)
+def fit_limits(distances: Floats, classes: Ints, is_narrow: bool) -> tuple[Floats, Floats]:
+    """From held-out hits: each class's typical distance, and that beyond which a hit is not of it.
+
+    A distance is infinite where the class was not in training.
+    """
+    own = distances[np.arange(len(classes)), classes]
+    own, classes = np.maximum(own[np.isfinite(own)], 1e-3), classes[np.isfinite(own)]
+    typical = np.full(distances.shape[1], np.median(own) if len(own) else 1.0)
+    for label in np.unique(classes):
+        typical[label] = np.median(own[classes == label])
+    ratio = _MARGIN * np.quantile(own / typical[classes], _USUAL_SHARE) if len(own) else _MOST_RATIO
+    limits = typical * np.clip(ratio, _LEAST_RATIO, _MOST_RATIO)
+    return typical, np.maximum(limits, _NARROW_LIMIT if is_narrow else _NARROW_LIMIT / 10)

@@ -9,44 +9,66 @@ import numpy as np
 from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.compiled import kernel
 
-_TOLERANCE = 1e-3
+MOST_ROWS = 1 << 12
+# Residuals are compared as whole numbers of this part, since the compiler vectorises only integer maxima.
+_PARTS = 1 << 16
+_SHUT = 1 << 29
+_SEARCH_TOLERANCE = 2e-2
 
 
 @kernel(fastmath=True)
 def solve(
-    similarity: Floats, bounds: Floats, multipliers: Floats, residuals: Floats, steps: int
+    similarity: Floats, bounds: Floats, multipliers: Floats, residuals: Floats, steps: int, tolerance: float
 ) -> tuple[float, bool]:
     """Improve `multipliers` in place; return the bias and whether they are final.
 
     Each lies between 0 and its signed bound. Start them at 0 and `residuals` at the signs of the bounds.
     """
     size = len(bounds)
-    highest = lowest = 0.0
-    for _ in range(steps):
-        up, highest = 0, -1e30
+    levels, gains = np.empty(size, np.int32), np.empty(size, np.float32)
+    gain_bits = gains.view(np.int32)
+    cannot_rise, cannot_fall = np.empty(size, np.int32), np.empty(size, np.int32)
+    for row in range(size):
+        cannot_rise[row] = _SHUT * (multipliers[row] >= max(bounds[row], 0.0))
+        cannot_fall[row] = _SHUT * (multipliers[row] <= min(bounds[row], 0.0))
+    up, down, step = 0, 0, 0.0
+    while True:
+        highest, lowest = np.int32(-_SHUT), np.int32(_SHUT)
+        of_up, of_down = similarity[up], similarity[down]
         for row in range(size):
-            value = residuals[row] if multipliers[row] < max(bounds[row], 0.0) else -1e30
-            if value > highest:
-                up, highest = row, value
-        down, best_gain, lowest = 0, 0.0, 1e30
+            residuals[row] -= step * (of_up[row] - of_down[row])
+            levels[row] = np.int32(min(max(residuals[row], -2e3), 2e3) * _PARTS)
         for row in range(size):
-            value = residuals[row] if multipliers[row] > min(bounds[row], 0.0) else 1e30
-            lowest = min(lowest, value)
-            gap = max(highest - value, 0.0)
-            distance = max(1.0 - similarity[up, row], 1e-9)
-            if gap * gap > best_gain * distance:
-                down, best_gain = row, gap * gap / distance
-        if highest - lowest < _TOLERANCE:
-            return (highest + lowest) / 2, True
+            highest = max(highest, np.int32(levels[row] - cannot_rise[row]))
+            lowest = min(lowest, np.int32(levels[row] + cannot_fall[row]))
+        is_final = highest - lowest < tolerance * _PARTS
+        if is_final or steps == 0:
+            return float(highest + lowest) / (2 * _PARTS), bool(is_final)
+        steps -= 1
+
+        found = np.int32(0)
+        for row in range(size):
+            is_highest = np.int32(levels[row] - cannot_rise[row]) == highest
+            found = max(found, np.int32(row) if is_highest else np.int32(0))
+        up = int(found)
+        of_up = similarity[up]
+        for row in range(size):
+            gap = np.float32(max(np.int32(highest - levels[row] - cannot_fall[row]), np.int32(0)))
+            gains[row] = gap * gap / (np.float32(1.000001) - of_up[row])
+        # Positive floats sort as their bits do, and the last bits can be spared for the row.
+        found = np.int32(0)
+        for row in range(size):
+            found = max(found, np.int32(gain_bits[row] & -MOST_ROWS | row))
+        down = int(found) & (MOST_ROWS - 1)
+
         top, bottom = max(bounds[up], 0.0), min(bounds[down], 0.0)
         room_up, room_down = top - multipliers[up], multipliers[down] - bottom
-        free_step = (highest - residuals[down]) / max(2.0 - 2.0 * similarity[up, down], 1e-9)
+        free_step = (residuals[up] - residuals[down]) / max(2.0 - 2.0 * of_up[down], 1e-9)
         step = min(free_step, min(room_up, room_down))
         multipliers[up] = top if step == room_up else multipliers[up] + step
         multipliers[down] = bottom if step == room_down else multipliers[down] - step
-        for row in range(size):
-            residuals[row] -= step * (similarity[up, row] - similarity[down, row])
-    return (highest + lowest) / 2, False
+        cannot_rise[up], cannot_fall[up] = _SHUT * (step == room_up), 0
+        cannot_rise[down], cannot_fall[down] = 0, _SHUT * (step == room_down)
 
 
 @kernel(fastmath=True)
@@ -74,7 +96,7 @@ def vote(similarity: Floats, training: Ints, starts: Ints, bounds: Floats, held:
                 source, target = similarity[rows[index]], pair[index]
                 for other in range(size):
                     target[other] = source[np.uint64(rows[other])]
-            bias, _ = solve(pair, signed, multipliers, residuals, 30 * size)
+            bias, _ = solve(pair, signed, multipliers, residuals, 30 * size, _SEARCH_TOLERANCE)
             for place in range(len(held)):
                 source, decision = similarity[held[place]], bias
                 for index in range(size):

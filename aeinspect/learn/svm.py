@@ -17,8 +17,7 @@ from aeinspect.survey.progress import SILENT, Progress
 _REACH = np.array([7.0, 6.0])
 _STEPS_AN_OCTAVE = 8
 _MOST_SEARCH_HITS = 1_200
-_MOST_HITS = 4_000
-_ROWS_A_BATCH = 1_024
+_ROWS_A_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,16 @@ def parameters(position: Floats, feature_count: int) -> tuple[float, float]:
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
     first, second = first.astype(np.float64), second.astype(np.float64)
-    squares = np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1) - 2 * first @ second.T
+    squares = (-2 * first) @ second.T
+    squares += np.square(first).sum(axis=1)[:, None]
+    squares += np.square(second).sum(axis=1)
     return np.maximum(squares, 0, out=squares)
 
 
 def _similarity(distances: Floats, gamma: float) -> Floats:
     # The cap keeps float32 clear of its slow subnormal numbers.
-    return np.exp(np.maximum(distances * np.float32(-gamma), -40, dtype=np.float32))
+    exponents = np.multiply(distances, -gamma, dtype=np.float32)
+    return np.exp(np.clip(exponents, -40, 0, out=exponents), out=exponents)
 
 
 class CrossValidation:
@@ -98,11 +100,14 @@ def on_lattice(positions: Floats) -> Floats:
     return np.rint(positions * _STEPS_AN_OCTAVE) / _STEPS_AN_OCTAVE
 
 
-def search(examples: Examples, tuning: Tuning, progress: Progress = SILENT) -> Search:
+def search(
+    examples: Examples, tuning: Tuning, progress: Progress = SILENT, validation: CrossValidation | None = None
+) -> Search:
+    """Searches of the same examples can share one `validation`, and so its results."""
     report = tuning.on_fitness
     best = minimise(
         tuning.optimiser,
-        CrossValidation(examples),
+        validation or CrossValidation(examples),
         -_REACH,
         _REACH,
         tuning.population,
@@ -123,21 +128,26 @@ def fit(examples: Examples, tuning: Tuning, progress: Progress) -> Fitted:
 
 def fit_with(examples: Examples, c: float, gamma: float, progress: Progress = SILENT) -> Fitted:
     """One machine for each pair of classes, with a column of `multipliers` each."""
-    examples = examples.take(at_most(examples.classes, _MOST_HITS))
+    examples = examples.take(at_most(examples.classes, smo.MOST_ROWS))
     features, classes = examples.features, examples.classes
     bounds = c * balancing_weights(classes)
 
+    everything = np.empty((len(classes), len(classes)), np.float32)
+    for start in range(0, len(classes), _ROWS_A_BATCH):
+        progress.check()
+        some = slice(start, start + _ROWS_A_BATCH)
+        everything[some] = _similarity(squared_distances(features[some], features), gamma)
+
     def separate(pair: tuple[int, int]) -> tuple[Floats, float]:
         rows = np.flatnonzero(np.isin(classes, pair))
-        similarity = np.empty((len(rows), len(rows)), np.float32)
-        for start in range(0, len(rows), _ROWS_A_BATCH):
-            some = slice(start, start + _ROWS_A_BATCH)
-            similarity[some] = _similarity(squared_distances(features[rows[some]], features[rows]), gamma)
+        similarity = everything[rows].take(rows, axis=1)
         signs = np.where(classes[rows] == pair[0], 1.0, -1.0)
         found, residuals = np.zeros(len(rows)), signs.copy()
         for _ in range(100):
             progress.check()
-            bias, is_final = smo.solve(similarity, signs * bounds[rows], found, residuals, 2 * len(rows))
+            bias, is_final = smo.solve(
+                similarity, signs * bounds[rows], found, residuals, 2 * len(rows), 1e-3
+            )
             if is_final:
                 break
         multipliers = np.zeros(len(classes))

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from aeinspect.learn.calibration import fit_sharpness, logarithm, sharpened
-from aeinspect.learn.choosing import MOST_HITS, Plan, choose
+from aeinspect.learn.choosing import MOST_HITS, MOST_TRIAL_HITS, Plan, choose
 from aeinspect.learn.classifier import Tuning
-from aeinspect.learn.cleaning import hidden_corrosion
+from aeinspect.learn.cleaning import mended_labels
 from aeinspect.learn.decision import ABSENT, HeldOut, Rule
 from aeinspect.learn.learned import Learned
 from aeinspect.learn.methods import METHODS, TrainingSettings
-from aeinspect.learn.pooling import pool, relatedness
+from aeinspect.learn.pooling import Stream, pool, relatedness
 from aeinspect.learn.predictor import UNRECOGNISABLE, Recipe, ranking_of
 from aeinspect.learn.scaling import fit_scaling
 from aeinspect.learn.selectors import Ranking
 from aeinspect.learn.steps import steps
-from aeinspect.learn.validation import Labelled, at_most, events_of, folds_of, parts
+from aeinspect.learn.validation import UNUSED, Labelled, at_most, events_of, folds_of, parts, trained_rows
 from aeinspect.survey.arrays import Floats, Ints, Mask
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import Progress
@@ -43,44 +43,62 @@ class Task:
     def has(self, recipe: Recipe) -> Mask:
         return np.isfinite(self.features[:, recipe.columns]).mean(axis=1) >= 0.5
 
+    def pooling_stream(self, rows: Ints) -> Stream:
+        return replace(self.labelled.stream.take(rows), span_s=self.pooling_span_s)
+
+    def labels(self, rows: Ints, progress: Progress) -> Ints:
+        """For every hit, the label to train on if only `rows` are known, or UNUSED."""
+        given, labels = self.labelled.classes, np.full(len(self.labelled), UNUSED)
+        labels[rows] = given[rows]
+        if self.settings.clean and self.rule.corrosion != ABSENT:
+            mended = labels.copy()
+            mended[rows] = mended_labels(
+                self.features[np.ix_(rows, self.cleaning_columns)],
+                self.labelled.take(rows),
+                self.rule.corrosion,
+                self.pooling_stream(rows),
+                progress,
+            )
+            # No class may lose the last hits that have its waveforms.
+            labels = np.where(np.isin(given, mended[self.has(self.stages[0][0])]), mended, labels)
+        return labels
+
     def cleaned(self, rows: Ints, progress: Progress) -> Ints:
         """Those of `rows` that keep their label, going by these rows alone."""
-        if not self.settings.clean or self.rule.corrosion == ABSENT:
-            return rows
-        features, labelled = self.features[np.ix_(rows, self.cleaning_columns)], self.labelled.take(rows)
-        aside = hidden_corrosion(features, labelled, self.rule.corrosion, self.settings.seed, progress)
-        # No class may lose the last hits that have its waveforms.
-        rich = self.has(self.stages[0][0])[rows]
-        return rows[~(aside & np.isin(labelled.classes, labelled.classes[rich & ~aside]))]
+        return np.flatnonzero(self.labels(rows, progress) == self.labelled.classes)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`held_out` is of the labelled hits `rows`. `raw_accuracy` also counts those set aside, as labelled."""
+    """`held_out` is of the labelled hits `rows`. `labels` are what the model trained on.
+
+    Hits whose label was mended are not scored, except in `raw_accuracy`, under the label that they came with.
+    """
 
     learned: Learned
     held_out: HeldOut
     rows: Ints
     label_probability: Floats
-    set_aside: Ints
+    labels: Ints
     raw_accuracy: float
 
 
-def rank_task(task: Task, kept: Ints, columns: Ints | None = None) -> tuple[Ranking, int]:
-    """The ranking that training on the rows `kept` makes, and how many features it keeps."""
-    recipe = task.stages[0][0] if columns is None else replace(task.stages[0][0], columns=columns)
-    rows = kept[task.has(recipe)[kept]]
-    rows = rows[at_most(task.labelled.classes[rows], MOST_HITS)]
-    features = task.features[np.ix_(rows, recipe.columns)]
-    scaled = fit_scaling(features, task.tolerances[recipe.columns]).apply(features)
-    return ranking_of(scaled, task.labelled.classes[rows], recipe, task.settings.seed)
+def rank_task(task: Task, labels: Ints, columns: Ints) -> tuple[Ranking, int]:
+    """The ranking of `columns` that training on these labels makes, and how many of them it keeps."""
+    recipe = replace(task.stages[0][0], columns=columns)
+    rows = trained_rows(np.where(task.has(recipe), labels, UNUSED), MOST_HITS)
+    features = task.features[np.ix_(rows, columns)]
+    scaled = fit_scaling(features, task.tolerances[columns]).apply(features)
+    return ranking_of(scaled, labels[rows], recipe, task.settings.seed)
 
 
 def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
     labelled, settings, everything = task.labelled, task.settings, np.arange(len(task.labelled))
     cleaning = progress.part(0, 0.25, "Looking for corrosion inside noise windows")
-    wanted = [(everything, everything), *parts(labelled, settings.split, settings.seed)]
-    (final, _), *rounds = [(task.cleaned(rows, step), held) for (rows, held), step in steps(wanted, cleaning)]
+    wanted: list[tuple[Ints, Ints]] = [(everything, everything)]
+    for rows, held in parts(labelled, settings.split, settings.seed):
+        wanted.append((rows[at_most(labelled.classes[rows], 2 * MOST_TRIAL_HITS)], held))
+    (final, _), *rounds = [(task.labels(rows, step), held) for (rows, held), step in steps(wanted, cleaning)]
     plan = Plan(task.features, task.tolerances, labelled, rounds, final)
 
     probabilities = np.full((len(labelled), labelled.class_count), 1 / labelled.class_count)
@@ -96,14 +114,14 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
         predictors.append(chosen.predictor)
 
     rows = np.flatnonzero(scored)
-    trusted, classes = np.isin(rows, final), labelled.classes[rows]
+    trusted, classes = (final == labelled.classes)[rows], labelled.classes[rows]
     if len(np.unique(classes[trusted])) < 2:
         raise InputError(
             "The labelled hits come too close together to hold any out for testing. Label longer windows."
         )
     probabilities, strangeness = probabilities[rows], strangeness[rows]
     if pools_events := METHODS[settings.method].pools_events:
-        stream = replace(labelled.stream.take(rows), span_s=task.pooling_span_s)
+        stream = task.pooling_stream(rows)
         probabilities, strangeness = pool(probabilities, strangeness, stream, relatedness(stream))
     sharpness = fit_sharpness(logarithm(probabilities[trusted]), classes[trusted])
     probabilities = sharpened(probabilities, sharpness)
@@ -123,6 +141,6 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
         held_out,
         rows,
         probabilities[np.arange(len(rows)), classes],
-        np.setdiff1d(everything, final),
+        final,
         raw_accuracy,
     )

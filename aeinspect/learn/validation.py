@@ -11,6 +11,8 @@ from aeinspect.learn.pooling import Stream
 from aeinspect.survey.arrays import Floats, Ints, Mask
 
 FOLDS = 5
+# In place of a label, for a hit that is not trained on.
+UNUSED = -1
 # Holding out a window with more of its class than this would leave too little to learn from.
 _LARGEST_WINDOW_SHARE = 0.8
 _LONGEST_EVENT_SPANS = 4
@@ -38,6 +40,11 @@ class Labelled:
         columns = ("classes", "windows", "recordings", "projects", "certain")
         taken = {name: getattr(self, name)[rows] for name in columns}
         return replace(self, stream=self.stream.take(rows), **taken)
+
+    def relabelled(self, labels: Ints) -> "Labelled":
+        """With these labels, numbered afresh without gaps."""
+        present, numbered = np.unique(labels, return_inverse=True)
+        return replace(self, classes=numbered, class_count=len(present))
 
     def examples(self, features: Floats) -> Examples:
         return Examples(features, self.classes, self.class_count, events_of(self.stream), folds_of(self))
@@ -103,6 +110,11 @@ def at_most(classes: Ints, limit: int) -> Ints:
     by_class = [np.flatnonzero(classes == label) for label in np.unique(classes)]
     kept = [rows[np.linspace(0, len(rows) - 1, min(each, len(rows))).astype(np.int64)] for rows in by_class]
     return np.sort(np.concatenate(kept))
+
+
+def trained_rows(labels: Ints, limit: int) -> Ints:
+    rows = np.flatnonzero(labels != UNUSED)
+    return rows[at_most(labels[rows], limit)]
 
 
 def balancing_weights(classes: Ints) -> Floats:

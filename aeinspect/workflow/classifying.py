@@ -4,37 +4,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aeinspect.learn.pooling import Stream, look_back_s, relatedness
-from aeinspect.learn.steps import steps
-from aeinspect.survey.arrays import Floats, Ints
+from aeinspect.survey.arrays import Ints
 from aeinspect.survey.classes import UNKNOWN, UNLABELLED, Classes, ensure_class
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.workflow.compatibility import compatibility_notes, verify
+from aeinspect.workflow.judging import judge
 from aeinspect.workflow.labelled import event_span_s
 from aeinspect.workflow.labels import CLASSES, HIT_LABELS, confidence, predicted
-from aeinspect.workflow.model_features import model_features
 from aeinspect.workflow.models import MODELS, Model
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import HITS, PREDICTIONS, Slot, State, derived
 
-# A sequence model reads the recording's clock in stretches of this length, so that live and later agree.
-_SEQUENCE_S = 20.0
-_HITS_A_BATCH = 8_192
 _UNLIKE_SHARE = 0.2
 _DOUBTFUL_BELOW = 0.8
 
 
 @dataclass(frozen=True)
 class Classification:
-    """Which model made the predictions, for the first `hits` hits, of which `waveforms` had a waveform."""
+    """Which model made the predictions, for the first `hits` hits."""
 
     model_name: str
     model_identity: str
     loss_limit: float | None
     event_span_s: float
     hits: int
-    waveforms: int
     warnings: tuple[str, ...]
 
     def is_by(self, model: Model) -> bool:
@@ -59,15 +53,16 @@ def classify_new(project: Project, model: Model, progress: Progress = SILENT, li
     """
     state = project.state
     done, total = state.get(CLASSIFICATION), len(state.hits)
-    is_current = done and done.is_by(model) and done.event_span_s == event_span_s(state)
-    start = done.hits if done and is_current and not _has_new_waveforms(state, done) else 0
+    seen = done.hits if done and done.is_by(model) and done.event_span_s == event_span_s(state) else 0
+    start = int(_given_waveforms_since(state).min(initial=seen))
     if start < total:
-        start = _classify(project, model, state, start, min(total, start + limit), progress).hits
-    return len(project.state.hits) - start
+        seen = _classify(project, model, state, start, min(total, seen + limit), progress).hits
+    return len(project.state.hits) - seen
 
 
-def _has_new_waveforms(state: State, done: Classification) -> bool:
-    return bool(np.count_nonzero(state.hits["waveform"][: done.hits] >= 0) != done.waveforms)
+def _given_waveforms_since(state: State) -> Ints:
+    had = state.table(PREDICTIONS).get("had_waveform", np.empty(0, np.uint8))
+    return np.flatnonzero((state.hits["waveform"][: len(had)] >= 0) != had)
 
 
 def _classify(
@@ -77,17 +72,14 @@ def _classify(
     if not start:
         verify(model)
     notes = compatibility_notes(state, model)
-    recording = state.hits["recording"][:end]
-    batches = [
-        batch
-        for index in np.flatnonzero(np.bincount(recording[start:]))
-        for batch in _batches(state, model, np.flatnonzero(recording == index), start)
-    ]
-    results = [_judge(project, state, model, batch, step) for batch, step in steps(batches, progress)]
+    results = judge(project, state, model, start, end, progress)
     progress.check()
     first = min(int(rows.min()) for rows, _, _ in results)
 
     with project.transaction("" if start else f'Classify with the model "{model.name}"') as change:
+        # Another thread may have classified meanwhile, and then these rows no longer fit on.
+        if start and (other := change.get(CLASSIFICATION)) is not state.get(CLASSIFICATION) and other:
+            return other
         classes, indexes = _project_classes(change.get(CLASSES), model)
         hit_class, sureness = np.full(end, UNLABELLED, np.int16), np.zeros(end, np.float32)
         hit_class[:start], sureness[first:start] = predicted(state)[:start], confidence(state)[first:start]
@@ -99,15 +91,19 @@ def _classify(
                 f"This data is unlike the training data: {unknown:.0%} of the hits are unknown, and count as "
                 "possible corrosion. Label some of them and train again.",
             )
-        waveforms = int(np.count_nonzero(state.hits["waveform"][:end] >= 0))
         done = Classification(
-            model.name, model.identity, model.loss_limit, event_span_s(state), end, waveforms, tuple(notes)
+            model.name, model.identity, model.loss_limit, event_span_s(state), end, tuple(notes)
         )
         if classes != change.get(CLASSES):
             change.set(CLASSES, classes)
         if not start:
             change.clear(PREDICTIONS)
-        change.write(PREDICTIONS, {"hit_class": hit_class[first:], "confidence": sureness[first:]}, first)
+        columns = {
+            "hit_class": hit_class,
+            "confidence": sureness,
+            "had_waveform": (state.hits["waveform"][:end] >= 0).view(np.uint8),
+        }
+        change.write(PREDICTIONS, {name: values[first:] for name, values in columns.items()}, first)
         change.set(CLASSIFICATION, done)
     return done
 
@@ -121,66 +117,6 @@ def _project_classes(classes: Classes, model: Model) -> tuple[Classes, Ints]:
             classes, index = ensure_class(classes, own.name, own.meaning)
         indexes.append(index)
     return classes, np.array([*indexes, UNKNOWN], np.int16)
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """Hits of one recording in time order. Those in `judged` need those in `heard`, and the times of all."""
-
-    rows: Ints
-    heard: slice
-    judged: slice
-
-
-def _batches(state: State, model: Model, rows: Ints, first_new: int) -> list[_Batch]:
-    """Of these hits of one recording, the new ones and all that they bear on."""
-    times_s, span_s = state.hits["time_s"][rows], event_span_s(state)
-    reach_s = 2 * span_s if model.learned.pools_events else 0.0
-    history_s = look_back_s(span_s) if model.learned.pools_events else 0.0
-
-    def around(first_s: float, last_s: float, before_s: float, after_s: float) -> tuple[float, float]:
-        low_s, high_s = first_s - before_s, last_s + after_s
-        if model.learned.is_sequence:
-            return (low_s // _SEQUENCE_S) * _SEQUENCE_S, np.nextafter(
-                (high_s // _SEQUENCE_S + 1) * _SEQUENCE_S, -np.inf
-            )
-        return low_s, high_s
-
-    new_s = times_s[rows >= first_new]
-    touched_s = around(new_s.min(), new_s.max(), reach_s, history_s)
-    near = times_s >= around(*touched_s, history_s, 0)[0]
-    rows = rows[near][np.argsort(times_s[near], kind="stable")]
-    times_s = state.hits["time_s"][rows]
-
-    def between(low_s: float, high_s: float) -> tuple[int, int]:
-        return int(np.searchsorted(times_s, low_s)), int(np.searchsorted(times_s, high_s, "right"))
-
-    batches = []
-    first, last = between(*touched_s)
-    for start in range(first, last, _HITS_A_BATCH):
-        end = min(start + _HITS_A_BATCH, last)
-        heard = between(*around(times_s[start], times_s[end - 1], reach_s, reach_s))
-        low, high = between(*around(times_s[start], times_s[end - 1], history_s, reach_s))
-        batches.append(
-            _Batch(
-                rows[low:high], slice(heard[0] - low, heard[1] - low), slice(start - heard[0], end - heard[0])
-            )
-        )
-    return batches
-
-
-def _judge(
-    project: Project, state: State, model: Model, batch: _Batch, progress: Progress
-) -> tuple[Ints, Ints, Floats]:
-    stream = Stream(state.hits["time_s"][batch.rows], state.hits["channel"][batch.rows], event_span_s(state))
-    rows, heard = batch.rows[batch.heard], stream.take(batch.heard)
-    features = model_features(project, rows, model.features, progress.part(0, 0.8, "Classifying"))
-    probabilities, strangeness = model.learned.assess(
-        features, (heard.times_s // _SEQUENCE_S).astype(np.int64)
-    )
-    related = relatedness(stream)[batch.heard] if model.learned.pools_events else np.zeros(len(rows))
-    classes, sureness = model.learned.conclude(probabilities, strangeness, heard, related)
-    return rows[batch.judged], classes[batch.judged], sureness[batch.judged]
 
 
 def clear_predictions(project: Project) -> None:
@@ -213,8 +149,8 @@ def prediction_status(state: State) -> str:
         )
         return f'The predictions are out of date: the model "{now[0].name}" {change}. Classify again.'
     if (waiting := len(state.hits) - done.hits) > 0:
-        return f"{waiting:,} of the {len(state.hits):,} hits came after classifying and have no prediction. Classify again."
-    if _has_new_waveforms(state, done):
+        return f"{waiting:,} of the {len(state.hits):,} hits are newer than the predictions. Classify again."
+    if len(_given_waveforms_since(state)):
         return "The predictions are out of date: waveforms were added since. Classify again."
     return ""
 

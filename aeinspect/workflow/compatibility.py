@@ -40,7 +40,7 @@ def _band(band_hz: Band | None) -> str:
 
 
 def compatibility_notes(state: State, model: Model) -> list[str]:
-    """How the project differs from the training data. Raises where most of it cannot soundly be converted."""
+    """How the project differs from the training data. Raises where most of it cannot be converted."""
     rows = np.arange(0, len(state.hits), 1 + len(state.hits) // _SAMPLED_HITS)
     fit, notes = fit_of(state, rows, model.features), []
     has_waveform = state.hits["waveform"][rows] >= 0
@@ -52,7 +52,7 @@ def compatibility_notes(state: State, model: Model) -> list[str]:
     for faulty, among, cause, outcome in faults:
         if faulty.sum() > among / 2:
             raise InputError(
-                f'The model "{model.name}" cannot classify this project: {cause(state, rows[faulty], model)}. '
+                f'The model "{model.name}" does not suit this data: {cause(state, rows[faulty], model)}. '
                 "Train a model on data recorded with these settings."
             )
         if faulty.any():
@@ -135,6 +135,6 @@ def _setting_notes(state: State, model: Model, usable: Mask) -> Iterator[str]:
                 "durations depend on it, so check the result."
             )
     if definition.frame and state.get(BAND_FILTER) != definition.band_filter:
-        yield f"The model uses its own waveform filter ({definition.band_filter.describe()}), not the project's."
+        yield f"The model uses its own filter ({definition.band_filter.describe()}), not the project's."
     if model.simulated and not is_simulated(state):
         yield "The model was trained on simulated data, so its score says nothing about a real tank."

@@ -155,7 +155,7 @@ def _problem(states: Sequence[State], counts: Sequence[ClassCount]) -> str:
         hidden = any((~visible(state) & (labels(state) >= 0)).any() for state in states)
         return " ".join(
             [
-                f"There are too few labelled hits: training needs two classes with at least {LEAST_HITS} each.",
+                f"There are too few labelled hits: training needs two classes with {LEAST_HITS} or more.",
                 *usable,
                 *(count.advice for count in lacking),
                 "Label a quiet window as corrosion, and a window for each noise.",
@@ -168,7 +168,7 @@ def _problem(states: Sequence[State], counts: Sequence[ClassCount]) -> str:
 
 
 def labelled_hits(states: Sequence[State], left_out: Sequence[str] = ()) -> LabelledHits:
-    """The projects lie end to end on one clock. Classes with too few hits are left out, and advice says so."""
+    """The projects lie end to end on one clock. A class with too few hits is left out, with advice."""
     data = training_data_of(states, left_out)
     if data.problem:
         raise InputError(data.problem)

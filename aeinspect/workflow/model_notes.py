@@ -31,7 +31,7 @@ def _classes(prepared: Prepared, labels: Iterable[int]) -> str:
 def description(prepared: Prepared, outcome: Outcome) -> str:
     predictor, frame = outcome.learned.predictors[0], prepared.definition.frame
     titles = []
-    for member in predictor.members:
+    for member in (each for each in predictor.members if not each.is_hardy):
         tuned = member.fitted.settings
         found = f" (C {tuned['c']:.3g}, gamma {tuned['gamma']:.3g})" if "gamma" in tuned else ""
         title = CLASSIFIERS[member.classifier].title
@@ -48,6 +48,8 @@ def description(prepared: Prepared, outcome: Outcome) -> str:
         f"{'A blend of' if len(titles) > 1 else 'Classifier:'} {_listed(titles)}, on "
         + _listed(f"{count} {what}" for what, count in counts.items() if count)
         + (f", from waveforms of {frame.describe()}." if frame else ".")
+        + " For other sensor mountings it also trained on altered copies of the waveforms."
+        * predictor.members[-1].is_hardy
         + " The hits of one event are pooled." * outcome.learned.pools_events
     )
 
@@ -63,13 +65,16 @@ def data(prepared: Prepared) -> str:
 
 
 def cleaning(prepared: Prepared, outcome: Outcome) -> Iterator[str]:
-    if not len(outcome.set_aside):
-        return
     classes = prepared.task.labelled.classes
-    aside = np.bincount(classes[outcome.set_aside], minlength=len(prepared.hits.classes))
+    mended = outcome.labels != classes
+    if not mended.any():
+        return
+    aside = np.bincount(classes[mended], minlength=len(prepared.hits.classes))
+    surest = int((outcome.labels[mended] == prepared.task.rule.corrosion).sum())
     yield (
-        f"{aside.sum():,} hits in windows of other classes looked like corrosion, so they were neither trained "
-        f"on nor scored. Counting them under their window's label, the accuracy is {outcome.raw_accuracy:.1%}."
+        f"{aside.sum():,} hits in windows of other classes looked like corrosion. They were set aside and "
+        f"not scored{f', and the {surest:,} surest were trained on as corrosion' * (surest > 0)}. "
+        f"Counting them all under their window's label, the accuracy is {outcome.raw_accuracy:.1%}."
     )
     for hit_class, count, total in zip(prepared.hits.classes, aside, np.bincount(classes), strict=True):
         if count:
@@ -97,13 +102,13 @@ def warnings(prepared: Prepared, outcome: Outcome) -> Iterator[str]:
             )
     if task.settings.split == Split.WINDOWS:
         windows = [labelled.windows[labelled.classes == label] for label in range(labelled.class_count)]
-        if labels := [label for label, own in enumerate(windows) if not has_spare_windows(own)]:
+        if len(labels := np.flatnonzero([not has_spare_windows(own) for own in windows])):
             yield (
                 f"With one main window each, {_classes(prepared, labels)} could be tested only on blocks of "
                 "time from that window, which is an easier test. A second window of each gives a truer score."
             )
     if len(labels := np.setdiff1d(np.arange(labelled.class_count), outcome.held_out.labels)):
-        yield f"No hits of {_classes(prepared, labels)} could be held out, so the score says nothing of them."
+        yield f"No hits of {_classes(prepared, labels)} were held out, so the score says nothing of them."
     names, used = prepared.definition.names, outcome.learned.predictors[0].columns
     telling = channel_features(task.features[:, : len(names)], labelled.classes, labelled.stream.channels)
     if len(telling):

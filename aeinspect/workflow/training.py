@@ -77,8 +77,8 @@ def _opened(project: Project, others: Sequence[Path]) -> Iterator[list[Project]]
         yield [project, *(stack.enter_context(Project(path, read_only=True)) for path in list(paths)[1:])]
 
 
-def _ranking(prepared: Prepared, kept: Ints, offered: Ints) -> FeatureRanking:
-    ranking, count = rank_task(prepared.task, kept, offered)
+def _ranking(prepared: Prepared, labels: Ints, offered: Ints) -> FeatureRanking:
+    ranking, count = rank_task(prepared.task, labels, offered)
     names = prepared.definition.names
     return FeatureRanking(
         tuple(names[c] for c in offered[ranking.order]), ranking.scores[ranking.order], count
@@ -92,8 +92,8 @@ def rank_features(
     with _opened(project, others) as projects:
         prepared = prepare(projects, settings, progress.part(0, 0.8))
     task = prepared.task
-    kept = task.cleaned(np.arange(len(task.labelled)), progress.part(0.8, 1, "Ranking the features"))
-    return _ranking(prepared, kept, task.stages[0][0].columns)
+    labels = task.labels(np.arange(len(task.labelled)), progress.part(0.8, 1, "Ranking the features"))
+    return _ranking(prepared, labels, task.stages[0][0].columns)
 
 
 def train(
@@ -142,7 +142,7 @@ def train(
         ),
         held_out=outcome.held_out,
         scores=outcome.held_out.scores(learned.rule),
-        ranking=_ranking(prepared, np.delete(np.arange(len(labelled)), outcome.set_aside), offered),
+        ranking=_ranking(prepared, outcome.labels, offered),
         fitness_curve=np.array(curve),
         description=model_notes.description(prepared, outcome),
         data=model_notes.data(prepared),
@@ -155,7 +155,7 @@ def train(
     own_rows = np.where(labelled.projects == 0, prepared.hits.rows, -1)
     by_doubt = np.argsort(outcome.label_probability, kind="stable")
     doubtful = own_rows[outcome.rows[by_doubt[outcome.label_probability[by_doubt] < _DOUBTFUL_BELOW]]]
-    set_aside = own_rows[outcome.set_aside]
+    set_aside = own_rows[outcome.labels != labelled.classes]
     return Training(model, own_rows[outcome.rows], set_aside[set_aside >= 0], doubtful[doubtful >= 0])
 
 
