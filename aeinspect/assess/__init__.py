@@ -1,1 +1,1 @@
-"""Rates, clusters, validity and grades."""
+"""From located, classified hits to rates, clusters, leaks, a grade and a verdict on the test."""

@@ -126,7 +126,6 @@ def write_dta(
 ) -> None:
     with path.open("wb") as file:
         file.write(header(simulation))
-        for block in simulation.blocks(waveform_share):
+        for block in simulation.blocks(waveform_share, progress):
             file.write(encode(block))
-            progress.update(float(block.hits["time_s"][-1]) / simulation.scenario.duration_s)
         file.write(footer(simulation))

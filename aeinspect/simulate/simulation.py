@@ -14,6 +14,7 @@ from aeinspect.simulate.sources import draw_sources
 from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.hits import Hits
 from aeinspect.survey.parallel import parallel_map
+from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Acquisition, Block, Marker, MarkerKind, Recording
 from aeinspect.survey.waveforms import Waveforms
 
@@ -108,8 +109,9 @@ class Simulation:
             return Block(hits)
         return Block(hits, self.waveforms(rows[with_waveform]), with_waveform)
 
-    def blocks(self, waveform_share: float = 1.0) -> Iterator[Block]:
+    def blocks(self, waveform_share: float = 1.0, progress: Progress = SILENT) -> Iterator[Block]:
         """The whole recording, a few megabytes at a time."""
         samples_a_hit = max(self.scenario.instrument.samples * waveform_share, 1)
         size = min(_HITS_A_BLOCK, int(_SAMPLES_A_BLOCK / samples_a_hit) + 1)
-        return (self.block(start, start + size, waveform_share) for start in range(0, len(self), size))
+        for start in progress.over(range(0, len(self), size)):
+            yield self.block(start, start + size, waveform_share)

@@ -1,0 +1,25 @@
+"""Numbers and lists as they appear in sentences."""
+
+from collections.abc import Iterable
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def rate_text(rate: float) -> str:
+    return f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
+
+
+def minutes_text(seconds: float) -> str:
+    return f"{rate_text(seconds / 60)} min"
+
+
+def channels_text(channels: Iterable[int]) -> str:
+    numbers = [str(channel) for channel in channels]
+    return f"channel{'s' * (len(numbers) != 1)} {', '.join(numbers)}"
+
+
+def place_text(x_m: float, y_m: float, span_m: float) -> str:
+    decimals = 1 if span_m >= 5 else 2 if span_m >= 0.5 else 3
+    return f"x = {x_m:z.{decimals}f} m, y = {y_m:z.{decimals}f} m"

@@ -1,0 +1,175 @@
+"""Where the counted activity is: clusters, the busiest circle, density, and activity by channel."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from aeinspect.assess.clusters import find_clusters
+from aeinspect.assess.density import Circle, DensityMap, Grid, busiest_circle, density_map, settled_circle
+from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span, per_hour
+from aeinspect.assess.wording import count_of, place_text, rate_text
+from aeinspect.survey.arrays import Floats, Ints
+from aeinspect.survey.classes import with_special
+from aeinspect.survey.tank import Role
+from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, hits_in
+from aeinspect.workflow.assess.settings import ASSESS_SETTINGS, GRADE_PROFILE
+from aeinspect.workflow.assess.timing import valid_time
+from aeinspect.workflow.labels import CLASSES
+from aeinspect.workflow.locating import current_events, event_of_hits, event_timeline_s
+from aeinspect.workflow.state import State, derived
+from aeinspect.workflow.tank_setup import TANK, required_tank
+
+FINDING_TOPICS = (*COUNT_TOPICS, GRADE_PROFILE)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """`radius_m` holds nine in ten of its events. `class_mix` is (class index, events), the commonest first.
+
+    `energy_j` is that of its hits, NaN if they have none. `grade` is empty without limits for located events.
+    """
+
+    number: int
+    x_m: float
+    y_m: float
+    radius_m: float
+    events: int
+    events_per_hour: float
+    energy_j: float
+    class_mix: tuple[tuple[int, int], ...]
+    mix_text: str
+    three_sensor_events: int
+    grade: str
+    event_rows: Ints
+    sentence: str
+
+
+@dataclass(frozen=True)
+class ChannelActivity:
+    """Rates are of counted hits in its own valid time. Guards and disabled sensors are not `graded`."""
+
+    channel: int
+    recorded_hits: int
+    counted_hits: int
+    unlocated_hits: int
+    valid_s: float
+    hits_per_hour: float
+    unlocated_per_hour: float
+    energy_j: float
+    graded: bool
+
+
+def cluster_grid(state: State) -> Grid:
+    return Grid(required_tank(state).floor, state.get(ASSESS_SETTINGS).cluster_share)
+
+
+def reference_share(state: State) -> float:
+    """Limits mean nothing without the size of circle that they were set for, so the profile's comes first."""
+    profile = state.get(GRADE_PROFILE)
+    return (
+        profile.circle_share
+        if profile and profile.located_limits
+        else state.get(ASSESS_SETTINGS).cluster_share
+    )
+
+
+def _energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Floats:
+    energy_j = state.hits["energy_j"][rows]
+    known = ~np.isnan(energy_j)
+    return np.bincount(group[known], energy_j[known], count) if known.any() else np.full(count, np.nan)
+
+
+@derived(*FINDING_TOPICS)
+def clusters(state: State) -> tuple[Cluster, ...]:
+    """The most active first."""
+    events, counts = current_events(state), counted(state)
+    if events is None:
+        return ()
+    rows, grid, profile = np.flatnonzero(counts.events), cluster_grid(state), state.get(GRADE_PROFILE)
+    x_m, y_m, names = events.x_m[rows], events.y_m[rows], with_special(state.get(CLASSES))
+    event_energy_j = _energy_by(state, event_of_hits(state) + 1, slice(None), len(events) + 1)[1:]
+    found = []
+    for number, spot in enumerate(find_clusters(grid, x_m, y_m), 1):
+        members, grade = rows[spot.members], ""
+        if profile and profile.located_limits:
+            circle = settled_circle(
+                x_m, y_m, (spot.x_m, spot.y_m), profile.circle_share * grid.floor.span_m / 2
+            )
+            grade = profile.grade_of(per_hour(circle.events, counts.valid_s), profile.located_limits)
+        kinds, sizes = np.unique(counts.event_class[members], return_counts=True)
+        mix = tuple(sorted(zip(kinds.tolist(), sizes.tolist(), strict=True), key=lambda pair: -pair[1]))
+        mix_text = ", ".join(f"{size / len(members):.0%} {names[kind].name}" for kind, size in mix)
+        rate = per_hour(len(members), counts.valid_s)
+        sentence = (
+            f"{count_of(len(members), 'event')} at {place_text(spot.x_m, spot.y_m, grid.floor.span_m)}, "
+            f"{rate_text(rate)} per valid hour ({mix_text})."
+        )
+        found.append(
+            Cluster(
+                *(number, spot.x_m, spot.y_m, spot.radius_m, len(members), rate),
+                *(float(event_energy_j[members].sum()), mix, mix_text),
+                *(int(events.three_sensor[members].sum()), grade, members, sentence),
+            )
+        )
+    return tuple(found)
+
+
+@derived(*FINDING_TOPICS)
+def cluster_of_events(state: State) -> Ints:
+    """Each event's cluster number, or 0."""
+    numbers = np.zeros(len(counted(state).event_fate), np.int32)
+    for cluster in clusters(state):
+        numbers[cluster.event_rows] = cluster.number
+    return numbers
+
+
+@derived(*FINDING_TOPICS)
+def reference_circle(state: State) -> Circle | None:
+    """The busiest, which the grade goes by whether or not it stands out as a cluster."""
+    if (events := current_events(state)) is None:
+        return None
+    kept, grid = counted(state).events, Grid(required_tank(state).floor, reference_share(state))
+    return busiest_circle(grid, events.x_m[kept], events.y_m[kept])
+
+
+def density(state: State, raw: bool = False, within: Span = WHOLE_TIMELINE) -> DensityMap | None:
+    """Of the counted or the raw events in a span of the timeline. None without current events."""
+    if (events := current_events(state)) is None:
+        return None
+    counts, time, moments_s = counted(state), valid_time(state), event_timeline_s(state)
+    kept = (counts.raw if raw else counts.events) & (moments_s >= within[0]) & (moments_s <= within[1])
+    seconds = time.seconds(time.is_raw if raw else time.is_valid, within)
+    return density_map(cluster_grid(state), events.x_m[kept], events.y_m[kept], seconds)
+
+
+@derived(*COUNT_TOPICS)
+def channel_activity(state: State) -> tuple[ChannelActivity, ...]:
+    if not len(state.hits):
+        return ()
+    time, counts, tank = valid_time(state), counted(state), state.get(TANK)
+    column, size, kept = time.column_of(state.hits["channel"]), len(time.channels), counts.hits
+    rows = np.flatnonzero(kept)
+    columns = (
+        time.channels,
+        np.bincount(column, minlength=size),
+        np.bincount(column[rows], minlength=size),
+        np.bincount(column[kept & ~hits_in(state, counts.events)], minlength=size),
+        time.channel_s,
+        _energy_by(state, column[rows], rows, size),
+    )
+    ungraded = {s.channel for s in (tank.sensors if tank else ()) if s.role == Role.GUARD or not s.enabled}
+    return tuple(
+        ChannelActivity(
+            *(channel, recorded, hits, unlocated, valid_s, per_hour(hits, valid_s)),
+            *(per_hour(unlocated, valid_s), energy_j, channel not in ungraded),
+        )
+        for channel, recorded, hits, unlocated, valid_s, energy_j in zip(
+            *(values.tolist() for values in columns), strict=True
+        )
+    )
+
+
+def busiest_channel(state: State) -> ChannelActivity | None:
+    graded = [each for each in channel_activity(state) if each.graded and not math.isnan(each.hits_per_hour)]
+    return max(graded, key=lambda each: each.hits_per_hour, default=None)

@@ -1,0 +1,132 @@
+"""The project's leak indications. They come from all time but pauses, sensor checks and excluded windows."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from aeinspect.assess.clusters import Concentration, concentration_of, find_clusters
+from aeinspect.assess.fates import Fate
+from aeinspect.assess.leaks import LeakIndication, leak_statement, leaking_channels, unbroken_channels
+from aeinspect.assess.voting import is_leak
+from aeinspect.assess.wording import channels_text, count_of, place_text
+from aeinspect.survey.arrays import Ints, Mask
+from aeinspect.survey.classes import LEAK, UNLABELLED, Meaning, has_meaning
+from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, events_mostly_of, hits_in
+from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, ruled_hits
+from aeinspect.workflow.assess.findings import cluster_grid
+from aeinspect.workflow.assess.timing import acquisition_of, heard_on
+from aeinspect.workflow.classifying import STATUS_TOPICS, classifying_model
+from aeinspect.workflow.labels import CLASSES, best_class, labels, predicted
+from aeinspect.workflow.locating import current_events
+from aeinspect.workflow.recordings import channels, timeline_s, timeline_span_s
+from aeinspect.workflow.state import State, derived
+from aeinspect.workflow.tank_setup import required_tank
+
+LEAK_TOPICS = (*COUNT_TOPICS, *STATUS_TOPICS)
+_SOUGHT_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class Leaks:
+    """`isolated_events` are classed as leak but belong to no indication."""
+
+    indications: tuple[LeakIndication, ...]
+    isolated_events: Ints
+    statement: str
+
+
+def _spots(state: State, hits: Mask) -> list[Concentration]:
+    """Where the leak events among these hits gather. The members are event rows."""
+    events = current_events(state)
+    rows = np.flatnonzero(
+        events_mostly_of(state, hits) & is_leak(state.get(CLASSES))[counted(state).event_class]
+    )
+    if events is None or not len(rows):
+        return []
+    found = find_clusters(cluster_grid(state), events.x_m[rows], events.y_m[rows])
+    return [concentration_of(events.x_m, events.y_m, rows[spot.members]) for spot in found]
+
+
+def _indication(
+    state: State, hits: Mask, spot: Concentration | None, what: str, advice: str = ""
+) -> LeakIndication:
+    rows = np.flatnonzero(hits)
+    times_s, heard_by = (
+        timeline_s(state)[rows],
+        np.flatnonzero(np.bincount(state.hits["channel"][rows])).tolist(),
+    )
+    if spot:
+        place = place_text(spot.x_m, spot.y_m, required_tank(state).floor.span_m)
+        where = f"with {count_of(len(spot.members), 'event')} at {place}"
+    else:
+        spot, where = (
+            Concentration(math.nan, math.nan, math.nan, rows[:0]),
+            f"on {channels_text(heard_by)}, not located",
+        )
+    return LeakIndication(
+        *(0, spot.x_m, spot.y_m, spot.radius_m, tuple(heard_by), float(times_s.min()), float(times_s.max())),
+        *(spot.members, rows, f"{count_of(len(rows), 'hit')} {what}, {where}. {advice}".strip()),
+    )
+
+
+def _on_channels(state: State, hits: Mask, leak_hits: Mask | None) -> Mask:
+    """Those of `leak_hits` that persist on a channel or, with None, those of `hits` that are unbroken."""
+    rows, (start_s, end_s) = np.flatnonzero(hits), timeline_span_s(state)
+    heard, rows = heard_on(state, channels(state), rows, timeline_s(state)[rows] - start_s, end_s - start_s)
+    if leak_hits is None:
+        found = unbroken_channels(heard, acquisition_of(state))
+    else:
+        found = leaking_channels(heard, leak_hits[rows])
+    return (hits if leak_hits is None else leak_hits) & np.isin(state.hits["channel"], heard.channels[found])
+
+
+def _classed(state: State, heard: Mask, left: Mask) -> list[LeakIndication]:
+    """Those among the hits that a model calls leak, which are taken out of `left`."""
+    found, times_s = [], timeline_s(state)
+    spots = _spots(state, left)
+    members = np.zeros(len(counted(state).event_class), np.int32)
+    for number, spot in enumerate(spots, 1):
+        members[spot.members] = number
+    unplaced = left & ~hits_in(state, members > 0)
+    for number, spot in enumerate(spots, 1):
+        own = hits_in(state, members == number)
+        # A leak locates badly, so a lesser number of loose hits heard along with it are taken to be its own.
+        along = unplaced & left & (times_s >= times_s[own].min()) & (times_s <= times_s[own].max())
+        own |= along if along.sum() <= own.sum() else False
+        found.append(_indication(state, own, spot, "classed as leak"))
+        left &= ~own
+    if left.any() and (persistent := _on_channels(state, heard, left)).any():
+        found.append(_indication(state, persistent, None, "classed as leak"))
+        left &= ~persistent
+    return found
+
+
+def _was_sought(state: State) -> bool:
+    model = classifying_model(state)
+    knows_leaks = model is not None and any(hit_class.key == LEAK for hit_class in model.classes)
+    return knows_leaks and np.count_nonzero(predicted(state) != UNLABELLED) >= _SOUGHT_SHARE * len(state.hits)
+
+
+@derived(*LEAK_TOPICS)
+def leaks(state: State) -> Leaks:
+    classes, counts, hit_class = state.get(CLASSES), counted(state), best_class(state)
+    leak, heard = is_leak(classes), counts.hit_fate > Fate.EXCLUDED
+    heard &= ~(ruled_hits(state, Ruling.NOT_A_LEAK) | ruled_hits(state, Ruling.RESTORED))
+    labelled = heard & leak[labels(state)]
+    left = heard & ~labelled & leak[hit_class]
+    found = _classed(state, heard & ~labelled, left) if left.any() else []
+    unexplained = heard & (has_meaning(classes, Meaning.FINDING) & ~leak)[hit_class]
+    if (unbroken := _on_channels(state, unexplained, None)).any():
+        advice = "A leak or a steady noise can cause this."
+        found.append(_indication(state, unbroken, None, "of unbroken emission", advice))
+    if labelled.any():
+        advice = "If this leak was made on purpose for training, overrule it in the review."
+        largest = next(iter(_spots(state, labelled)), None)
+        found.append(_indication(state, labelled, largest, "labelled as leak", advice))
+    overruled = sum(decision.ruling == Ruling.NOT_A_LEAK for decision in state.get(DECISIONS))
+    return Leaks(
+        tuple(replace(indication, number=number) for number, indication in enumerate(found, 1)),
+        np.flatnonzero(events_mostly_of(state, left)),
+        leak_statement(len(found), int(left.sum()), overruled, _was_sought(state)),
+    )
