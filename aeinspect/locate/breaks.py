@@ -68,7 +68,7 @@ def check_channels(
 
 
 def _break_amplitudes_db(hits: Hits, channel: int) -> Floats:
-    """A sensor's own breaks are those that no other heard louder. One that has none gives its loudest hits."""
+    """A sensor's own breaks are those that no other heard louder. With none, its loudest hits serve."""
     time_s, amplitude_db = hits["time_s"], hits["amplitude_db"]
     rows = np.flatnonzero(hits["channel"] == channel)
     rows = rows[np.argsort(-amplitude_db[rows], kind="stable")[:_MOST_CANDIDATES]]
@@ -83,7 +83,7 @@ def _break_amplitudes_db(hits: Hits, channel: int) -> Floats:
 
 
 def speed_from_breaks(hits: Hits, tank: Tank, place_m: tuple[float, float, float]) -> MeasuredSpeed:
-    """From hits in time order, by the slope of arrival time against distance. The stated speed plays no part."""
+    """From hits in time order, by the slope of time against distance. The stated speed plays no part."""
     heard = np.isin([sensor.channel for sensor in tank.enabled_sensors], hits["channel"])
     channels = np.array([sensor.channel for sensor in tank.enabled_sensors], int)[heard]
     distance_m = np.linalg.norm(tank.positions_m()[heard] - place_m, axis=1)
@@ -101,7 +101,7 @@ def speed_from_breaks(hits: Hits, tank: Tank, place_m: tuple[float, float, float
 
 
 def _agreeing_lags_s(hits: Hits, channels: Ints, path_m: Floats) -> Floats:
-    """A row a break, a column a sensor: the lag behind the nearest sensor, or NaN if none fits the usual speed."""
+    """A row a break, a column a sensor: its lag behind the nearest, or NaN if none fits the usual speed."""
     times_s = [hits["time_s"][hits["channel"] == channel] for channel in channels]
     amplitude_db = np.nan_to_num(hits["amplitude_db"][hits["channel"] == channels[0]])
     loudest = np.argsort(-amplitude_db, kind="stable")[:_MOST_CANDIDATES]

@@ -8,6 +8,7 @@ from aeinspect.locate.kernels import search
 from aeinspect.locate.records import ARRIVAL, FOUND, arrival_records, source_model
 from aeinspect.survey.arrays import Array, Floats, Ints, Mask, starts_of
 from aeinspect.survey.events import NO_EVENT
+from aeinspect.survey.progress import Progress
 from aeinspect.survey.tank import Tank
 
 # The log odds at which four or more hits are taken as an event.
@@ -26,15 +27,15 @@ class Built:
     found: Array
 
 
-def reach_m(tank: Tank) -> float:
+def _reach_m(tank: Tank) -> float:
     """The longest path difference between two sensors that is worth allowing for."""
     places = tank.positions_m()
     return float(np.linalg.norm(places[:, None] - places, axis=2).max())
 
 
-def build_events(tank: Tank, sensor: Ints, range_m: Floats, noise_m: float) -> Built:
+def build_events(tank: Tank, sensor: Ints, range_m: Floats, noise_m: float, progress: Progress) -> Built:
     """From hits in time order. The best supported events take their hits first, and three-hit ones last."""
-    places, span_m = tank.positions_m(), reach_m(tank)
+    places, span_m = tank.positions_m(), _reach_m(tank)
     hits = arrival_records(places, sensor, range_m)
     extent = (range_m[0] - 5 * span_m, range_m[-1] + 5 * span_m)
     hits["activity"] = hits["clutter"] = _log_rates(hits, np.ones(len(hits), bool), extent)
@@ -46,18 +47,21 @@ def build_events(tank: Tank, sensor: Ints, range_m: Floats, noise_m: float) -> B
     hit_event, rows, count = np.full(len(hits), NO_EVENT, np.int32), np.arange(len(hits)), 0
 
     def take_events(sources: Array, needed: float, effort: int, steps: int) -> int:
+        progress.check()
         hits["row"] = np.arange(len(hits))
         total = search(hits, places, span_m, sources, needed, effort, steps, *scratch, found, count)
         hit_event[rows] = np.maximum(hits["event"], NO_EVENT)
         return total
 
     for needed, effort in _rounds(len(places)):
-        before, count = count, take_events(models, needed, effort, GROWTH_STEPS)
-        if count > before:
-            free = np.flatnonzero(hits["event"] == NO_EVENT)
+        count = take_events(models, needed, effort, GROWTH_STEPS)
+        free = np.flatnonzero(hits["event"] == NO_EVENT)
+        if len(free) < 0.9 * len(hits):
             hits, rows = hits.take(free), rows[free]
             hits["clutter"] = _log_rates(hits, np.ones(len(hits), bool), extent)
 
+    free = np.flatnonzero(hits["event"] == NO_EVENT)
+    hits, rows = hits.take(free), rows[free]
     hits["clutter"], hits["hope"] = 0.0, np.inf
     confirmed, count = count, take_events(models[:1], -1e9, 100, 0)
     likely = _likely_triples(

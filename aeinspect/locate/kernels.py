@@ -6,6 +6,8 @@ They share a file because the search calls the fit, and compiled code is cached 
 import math
 from typing import Any
 
+import numpy as np
+
 from aeinspect.survey.arrays import Array, Floats, Ints
 from aeinspect.survey.compiled import kernel
 from aeinspect.survey.events import NO_EVENT
@@ -19,6 +21,8 @@ _inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 SPENT = -2
 # Each event has its own timing noise, known only to these degrees of freedom before its arrivals are seen.
 _NOISE_DOF = 3.0
+# However heavy that law's tail, a misfit past this share of the span is two events taken for one.
+_WORST_MISFIT = 0.015
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
@@ -64,28 +68,24 @@ def _invert(source: Record) -> None:
 
 @_inner
 def _bounded_step(source: Record) -> float:
-    """Take a Gauss-Newton step that slides along each bound it meets. Returns the fall in squares expected."""
+    """Find a Gauss-Newton step that slides along the bounds it meets. Returns the fall in squares."""
     place, step, bounded, normal, along = source.place, source.step, source.bounded, source.slope, source.last
     for p in range(4):
         step[p] = 0.0
         for q in range(4):
             bounded[p, q] = source.covariance[p, q]
             step[p] += bounded[p, q] * source.pull[q]
-    for bound in range(4, -1, -1):
+    for bound in range(3, -1, -1):
         for p in range(4):
             normal[p] = 1.0 if p == bound else 0.0
-        if bound == 0 and source.radius < math.inf:
+        wanted = place[bound] + step[bound]
+        excess = wanted - min(max(wanted, source.low[bound]), source.high[bound])
+        if bound < 2 and source.radius < math.inf:
             east, north = place[0] + step[0], place[1] + step[1]
             reach = math.sqrt(east * east + north * north)
-            normal[0], normal[1], excess = east / reach, north / reach, max(reach - source.radius, 0.0)
-        elif (
-            bound == 4 or source.low[bound] == source.high[bound] or (bound == 1 and source.radius < math.inf)
-        ):
-            continue
-        else:
-            wanted = place[bound] + step[bound]
-            excess = wanted - min(max(wanted, source.low[bound]), source.high[bound])
-        if excess == 0.0:
+            normal[0], normal[1] = east / reach, north / reach
+            excess = max(reach - source.radius, 0.0) if bound == 0 else 0.0
+        if excess == 0.0 or source.low[bound] == source.high[bound]:
             continue
         variance = 1e-300
         for p in range(4):
@@ -104,7 +104,7 @@ def _bounded_step(source: Record) -> float:
 
 
 @_inner
-def _fit(arrivals: Array, begin: int, end: int, source: Record) -> None:
+def _fit(arrivals: Array, begin: Any, end: int, source: Record) -> None:
     """Least squares over the members, from the source's present place."""
     place, slope, mean, pull, matrix = source.place, source.slope, source.mean, source.pull, source.covariance
     least = math.inf
@@ -159,11 +159,7 @@ def fit_events(arrivals: Array, bounds: Ints, model: Array, fitted: Array) -> No
         source.start += _misfit(arrivals[bounds[event]], source)
         _fit(arrivals, bounds[event], bounds[event + 1], source)
         result.x, result.y, result.z, result.slowness = place[0], place[1], place[2], place[3]
-        result.start, result.squares, result.slowness_variance = (
-            source.start,
-            source.squares,
-            covariance[3, 3],
-        )
+        result.start, result.squares = source.start, source.squares
         result.xx, result.xy, result.yy = covariance[0, 0], covariance[0, 1], covariance[1, 1]
 
 
@@ -200,10 +196,19 @@ def _place_from_three(a: Record, b: Record, c: Record, sign: float, source: Reco
 
 
 @_inner
+def _burst(crowd: int, span: float, sensors: int, source: Record) -> float:
+    """The clutter that the other hits about the event show, which an overlap or echoes make far higher."""
+    return math.log(max(crowd - source.members - 2.0, 1e-30) / (2 * span * sensors))
+
+
+@_inner
 def _evidence(near: Array, count: int, crowd: int, span: float, sensors: Floats, source: Record) -> float:
     """The log odds that the members are one event at the fitted place, against their being unrelated."""
     members, place, noise = float(source.members), source.place, source.noise
-    burst = math.log(max(crowd - members - 2, 1e-30) / (2 * span * len(sensors)))
+    dof = max(members - source.unknowns, 0.0)
+    if source.squares > (dof + 1) * max(4 * noise, _WORST_MISFIT * span) ** 2:
+        return -math.inf
+    burst = _burst(crowd, span, len(sensors), source)
     clutter, activity, farthest = 0.0, math.inf, 0.0
     for index in range(count):
         hit = near[index]
@@ -221,7 +226,6 @@ def _evidence(near: Array, count: int, crowd: int, span: float, sensors: Floats,
         )
         within += east * east + north * north + up * up <= farthest * farthest * (1 + 1e-9)
     hearing = math.lgamma(members) + math.lgamma(within - members + 1) - math.lgamma(within + 1)
-    dof = max(members - source.unknowns, 0.0)
     half = (_NOISE_DOF + dof) / 2
     timing = math.lgamma(half) - math.lgamma(_NOISE_DOF / 2) - dof / 2 * math.log(_NOISE_DOF / 2)
     timing -= half * math.log(1 + source.squares / (_NOISE_DOF * noise * noise))
@@ -230,7 +234,9 @@ def _evidence(near: Array, count: int, crowd: int, span: float, sensors: Floats,
 
 
 @_inner
-def _choose_members(near: Array, count: int, reach: float, favourite: Ints, source: Record) -> int:
+def _choose_members(
+    near: Array, count: int, reach: float, burst: float, favourite: Ints, source: Record
+) -> int:
     """Give each sensor the hit, if any, that the other members predict better than chance does.
 
     Returns how many hits joined or left, or -1 if too few remain to fit.
@@ -257,7 +263,7 @@ def _choose_members(near: Array, count: int, reach: float, favourite: Ints, sour
         hit.gain = (
             -(math.log(2 * math.pi * spread / dof) + (dof + 1) * math.log(1 + misfit * misfit / spread)) / 2
         )
-        hit.gain -= hit.clutter
+        hit.gain -= max(hit.clutter, burst)
         if hit.member and (widening > 100 or source.members <= source.unknowns):
             hit.gain = math.inf
         best = favourite[hit.sensor]
@@ -272,7 +278,7 @@ def _choose_members(near: Array, count: int, reach: float, favourite: Ints, sour
     return changes if members >= 3 else -1
 
 
-@_inner
+@kernel(inline="always")
 def _grow(
     near: Array, count: int, crowd: int, span: float, sensors: Floats, favourite: Ints, source: Record,
     steps: int, best: Record,
@@ -281,8 +287,9 @@ def _grow(
     place, reach, changes = source.place, 8 * source.noise, 1
     for step in range(steps + 1):
         if changes:
-            _fit(near, 0 * count, count, source)
-            if source.members > source.unknowns or (steps == 0 and source.squares < 16 * source.noise**2):
+            _fit(near, np.int64(0), count, source)
+            # The neighbours are those that suit the seed, so an event without it may lack some of its hits.
+            if near[0].member and (source.members > source.unknowns or steps == 0):
                 evidence = _evidence(near, count, crowd, span, sensors, source)
                 if steps == 0:
                     apart = math.sqrt((place[0] - best.x) ** 2 + (place[1] - best.y) ** 2)
@@ -298,15 +305,16 @@ def _grow(
                         near[index].kept = near[index].member
         if step == steps:
             return
-        changes = _choose_members(near, count, reach, favourite, source)
+        burst = _burst(crowd, span, len(sensors), source)
+        changes = _choose_members(near, count, reach, burst, favourite, source)
         if changes < 0 or (changes == 0 and step > 0):
             return
-        reach = 32 * source.noise if step == 0 and changes else span
+        reach = 32 * source.noise if step == 0 and changes else max(32 * source.noise, 0.1 * span)
 
 
 @_inner
 def _gather(hits: Array, seed: int, span: float, noise: float, near: Array) -> tuple[int, int]:
-    """Copy the seed, then the free hits that could share its source. Returns their count and that of all about."""
+    """Copy the seed and the free hits that could share its source. Counts them, and all free hits about."""
     first = hits[seed]
     near[0] = first
     count = crowd = 1
@@ -338,50 +346,50 @@ def search(
     """Give an event to every set of free hits, in time order, whose evidence reaches `needed`.
 
     Each hit in turn seeds sources with pairs of its neighbours, for about `effort` predictions. With no
-    `steps` of growth the events have three hits. They go into `found` from row `events`; returns the new count.
+    `steps` of growth the events have three hits. They fill `found` from row `events`; returns the new count.
     """
     noise, shuffle = models[0].noise, events
     for seed in range(len(hits)):
         if hits[seed].event != NO_EVENT or hits[seed].hope < needed:
             continue
         count, crowd = _gather(hits, seed, span, noise, near)
-        if (count < 4) if steps else not (count >= 3 and crowd <= 5):
-            continue
-        if steps and (count - 3) * -(hits[seed].clutter + math.log(noise)) + 20 < needed:
+        most_evidence = 20 - (min(count, len(sensors)) - 3) * (hits[seed].clutter + math.log(noise))
+        if not (count > 3 and most_evidence > needed if steps else count >= 3 and crowd <= 5):
             continue
         best, others = found[events], count - 1
         best.evidence, best.members, best.rival = -math.inf, 0, 0.0
         for source in models:
-            source.support = 3.02 if steps else 0.0
+            # Three hits give 3, and in a crowd others add to that by chance.
+            source.support = 3.02 + max(count - 12, 0) * 24 * noise / span if steps else 0.0
         pairs = others * (others - 1) // 2
         shuffle = (shuffle * 1103515245 + 12345) & 0x7FFFFFFF
         for trial in range(min(pairs, 1 + effort // count)):
             # A prime stride visits every pair once, in no order that the geometry could line up with.
             pair = (shuffle // 256 + trial * 1_000_003) % pairs
-            second = pair % others
-            third = 1 + (second + 1 + pair // others) % others
-            second += 1
+            second = 1 + pair % others
+            third = 1 + (second + pair // others) % others
             for choice in range(2 * len(models)):
-                source = models[choice // 2]
-                if not _place_from_three(near[0], near[second], near[third], 1.0 - 2 * (choice % 2), source):
+                source, sign = models[choice // 2], 1.0 - 2 * (choice % 2)
+                if not _place_from_three(near[0], near[second], near[third], sign, source):
                     continue
                 support = 0.0
                 for index in range(count):
                     misfit = _misfit(near[index], source) / (4 * noise)
                     support += 1 / (1 + misfit * misfit)
-                    near[index].member = index == 0 or index == second or index == third
-                if support > source.support and best.members < count + (steps == 0):
+                    near[index].member = index == 0
+                near[second].member = near[third].member = True
+                if support > source.support and (best.members < count or steps == 0):
                     source.support = support + 0.05 if steps else 0.0
                     _grow(near, count, crowd, span, sensors, favourite, source, steps, best)
-            if best.members > 4 and (trial + 1) * best.members**2 > 0.7 * count**2 * (
-                1 + 3 * (best.members < 0.8 * count)
-            ):
+            # Stop once a pair from an event as large as the best would very likely have been drawn.
+            share = best.members / count
+            if best.members > 4 and (share > 0.83 or (trial + 1) * share * share > 3):
                 break
-        alone = best.members >= 5 and crowd <= 1.2 * best.members and best.evidence > 12
-        if best.evidence >= needed or alone:
+        sound = best.members >= 5 and best.evidence > 12
+        if best.evidence >= needed or (sound and crowd <= 1.2 * best.members):
             _claim(hits, near, count, span, favourite, models[0], best, events)
             events += 1
-        elif best.members >= 5 and best.evidence > 12:
+        elif sound:
             for index in range(count):
                 if near[index].kept:
                     hits[near[index].row].hope = best.evidence
@@ -392,17 +400,17 @@ def search(
 def _claim(
     hits: Array, near: Array, count: int, span: float, heard: Ints, source: Record, best: Record, event: int
 ) -> None:
+    """Take the kept hits, and spend those that are near enough to be the same sound on other sensors."""
     place = source.place
-    place[0], place[1], place[2], source.start = best.x, best.y, best.z, best.start
-    place[3] = 1.0
+    place[0], place[1], place[2], place[3], source.start = best.x, best.y, best.z, 1.0, best.start
     for index in range(count):
         heard[near[index].sensor] = 0
     for index in range(count):
         heard[near[index].sensor] += near[index].kept
     for index in range(count):
         hit = near[index]
+        lone = best.members >= 5 and not heard[hit.sensor] and hit.clutter + math.log(span) < -1.5
         if hit.kept:
             hits[hit.row].event = event
-        elif best.members >= 5 and not heard[hit.sensor] and hit.clutter + math.log(span) < -1.5:
-            if -0.05 * span < _misfit(hit, source) < 0.1 * span:
-                hits[hit.row].event = SPENT
+        elif lone and -0.05 * span < _misfit(hit, source) < 0.1 * span:
+            hits[hit.row].event = SPENT

@@ -16,7 +16,7 @@ _ENOUGH_DOF = 20
 
 @dataclass(frozen=True)
 class Noise:
-    """Events differ in timing noise: about `scale_m`, and the more alike the higher `dof`. In metres of path."""
+    """Events' timing noise, as a path, is about `scale_m`, and the more alike the higher `dof`."""
 
     scale_m: float
     dof: float
@@ -31,12 +31,14 @@ class Calibration:
     """What was learnt of a survey as a whole, with which more of it can be located.
 
     `misfit_m` is the usual misfit at the stated speed. `slowness` is the stated speed over that which fits
-    best, or 1 if they do not differ beyond doubt.
+    best. A hit of `faintest_db` triggers `walk_m` late, and a louder one less so.
     """
 
     misfit_m: float
     noise: Noise
     slowness: float = 1.0
+    walk_m: float = 0.0
+    faintest_db: float = 0.0
 
 
 def assumed_noise_m(tank: Tank) -> float:

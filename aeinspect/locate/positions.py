@@ -1,33 +1,22 @@
 """Where each event lies, how surely, and whether it is a drip."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from aeinspect.locate.kernels import fit_events
-from aeinspect.locate.noise import Calibration, Noise, estimate_noise, radius_95, with_bias
-from aeinspect.locate.records import FITTED, arrival_records, source_model, surface_heights_m
+from aeinspect.locate.fitter import Fitter
+from aeinspect.locate.noise import Noise, radius_95, with_bias
 from aeinspect.survey.arrays import Array, Floats, Ints
 from aeinspect.survey.events import Origin
-from aeinspect.survey.tank import Role, Tank
+from aeinspect.survey.tank import Role
 
 # A wrong speed bends the arrivals much as height does, so the guard's verdict must hold at any speed in here.
 DOUBTFUL_SLOWNESS = (0.94, 1.06)
 # Twice the log of the likelihood ratio. A drip is not counted, so it takes much more to call one.
 DRIP_EVIDENCE = 14.0
 FLOOR_EVIDENCE = 5.0
-
-
-@dataclass(frozen=True)
-class Arrivals:
-    """Event i was heard by `sensor[bounds[i]:bounds[i + 1]]`, each `lag_s` after the first, near x_m, y_m."""
-
-    sensor: Ints
-    lag_s: Floats
-    bounds: Ints
-    x_m: Floats
-    y_m: Floats
+# Sources differ in rise time, so this share of the correction for late triggers stays in doubt.
+WALK_DOUBT = 0.25
 
 
 @dataclass(frozen=True)
@@ -39,79 +28,44 @@ class Positions:
     origin: Ints
 
 
-class Fitter:
-    def __init__(self, tank: Tank, arrivals: Arrivals, misfit_m: float) -> None:
-        self.tank, self.arrivals, self.misfit_m = tank, arrivals, misfit_m
-        self.members = np.diff(arrivals.bounds)
-        self._records = arrival_records(
-            tank.positions_m(), arrivals.sensor, arrivals.lag_s * tank.speed_m_per_s
-        )
-
-    def fit(self, slowness: tuple[float, float], on_surface: bool = False) -> Array:
-        fitted = np.zeros(len(self.members), FITTED)
-        fitted["x"], fitted["y"], fitted["slowness"] = self.arrivals.x_m, self.arrivals.y_m, 1.0
-        fitted["z"] = surface_heights_m(self.tank)[1] if on_surface else 0.0
-        model = source_model(self.tank, self.misfit_m / 10, on_surface, slowness)
-        fit_events(self._records, self.arrivals.bounds, model, fitted)
-        return fitted
-
-    def fit_as(self, origin: Ints, slowness: tuple[float, float]) -> Array:
-        fitted, drip = self.fit(slowness), origin == Origin.DRIP
-        if drip.any():
-            fitted[drip] = self.fit(slowness, on_surface=True)[drip]
-        return fitted
-
-    def origins(self, noise: Noise | None) -> Ints:
-        if not self.tank.has_guard:
-            return np.full(len(self.members), Origin.UNGUARDED, np.int8)
-        floor, surface = (self.fit(DOUBTFUL_SLOWNESS, lifted)["squares"] for lifted in (False, True))
-        dof = np.maximum(self.members - 4 - (surface < floor), 0)
-        noise = noise or estimate_noise(np.minimum(floor, surface), dof, self.tank)
-        # However steady the survey, one event may be noisier, and that must not make it a drip.
-        wary = Noise(noise.scale_m, min(noise.dof, 20.0))
-        evidence = (wary.dof + dof) * np.log(wary.variance(floor, dof) / wary.variance(surface, dof))
-        is_guard = np.array([sensor.role == Role.GUARD for sensor in self.tank.enabled_sensors], np.int64)
-        guards = np.add.reduceat(is_guard[self.arrivals.sensor], self.arrivals.bounds[:-1])
-        evidence[(guards == 0) | (guards == self.members)] = 0
-        verdicts = np.select(
-            [evidence > DRIP_EVIDENCE, evidence < -FLOOR_EVIDENCE],
-            [Origin.DRIP, Origin.FLOOR],
-            Origin.UNDECIDED,
-        )
-        return verdicts.astype(np.int8)
+def origins(fitter: Fitter) -> Ints:
+    """By how much better the liquid's surface explains the arrivals than the floor does."""
+    tank, arrivals, calibration = fitter.tank, fitter.arrivals, fitter.calibration
+    if not tank.has_guard:
+        return np.full(len(fitter.members), Origin.UNGUARDED, np.int8)
+    floor = fitter.fit(DOUBTFUL_SLOWNESS, calibration.walk_m, on_surface=False)["squares"]
+    surface = fitter.fit(DOUBTFUL_SLOWNESS, calibration.walk_m, on_surface=True)["squares"]
+    dof = np.maximum(fitter.dof(surface < floor) - 1, 0)
+    # However steady the survey, one event may be noisier, and that must not make it a drip.
+    wary = Noise(calibration.noise.scale_m, min(calibration.noise.dof, 20.0))
+    evidence = (wary.dof + dof) * np.log(wary.variance(floor, dof) / wary.variance(surface, dof))
+    is_guard = np.array([sensor.role == Role.GUARD for sensor in tank.enabled_sensors], np.int64)
+    guards = np.add.reduceat(is_guard[arrivals.sensor], arrivals.bounds[:-1])
+    evidence[(guards == 0) | (guards == fitter.members)] = 0
+    # One hit on one guard may be another sound's.
+    evidence[(guards < min(2, is_guard.sum())) & (evidence > 0)] = 0
+    verdicts = np.full(len(evidence), Origin.UNDECIDED, np.int8)
+    verdicts[evidence > DRIP_EVIDENCE], verdicts[evidence < -FLOOR_EVIDENCE] = Origin.DRIP, Origin.FLOOR
+    return verdicts
 
 
-def calibrate(tank: Tank, arrivals: Arrivals, misfit_m: float) -> Calibration:
-    fitter = Fitter(tank, arrivals, misfit_m)
-    origin = fitter.origins(None)
-    dof = np.maximum(fitter.members - 3 - (origin == Origin.DRIP), 0)
-    slowness = _common_slowness(fitter.fit_as(origin, (0.85, 1.15))[dof > 0])
-    squares = fitter.fit_as(origin, (1.0, 1.0))["squares"]
-    if slowness != 1:
-        squares = np.minimum(squares, fitter.fit_as(origin, (slowness, slowness))["squares"])
-    return Calibration(misfit_m, estimate_noise(squares, dof, tank), slowness)
-
-
-def _common_slowness(free: Array) -> float:
-    """From fits with the speed left free: the median of the half that tell most about it."""
-    if len(free) < 10:
-        return 1.0
-    telling = free["slowness"][free["slowness_variance"] <= np.median(free["slowness_variance"])]
-    middle = float(np.median(telling))
-    standard_error = 1.86 * np.median(np.abs(telling - middle)) / math.sqrt(len(telling))
-    return middle if abs(middle - 1) > max(4 * standard_error, 5e-4) else 1.0
-
-
-def position_events(tank: Tank, arrivals: Arrivals, calibration: Calibration) -> Positions:
+def position_events(fitter: Fitter) -> Positions:
     """At the tank's stated speed. Where another speed fits better, the radius takes in the difference."""
-    fitter, noise = Fitter(tank, arrivals, calibration.misfit_m), calibration.noise
-    origin = fitter.origins(noise)
-    dof = np.maximum(fitter.members - 3 - (origin == Origin.DRIP), 0)
-    fitted = likeliest = fitter.fit_as(origin, (1.0, 1.0))
+    calibration, origin = fitter.calibration, origins(fitter)
+    noise, drip = calibration.noise, origin == Origin.DRIP
+    fitted = likeliest = fitter.fit_as(drip, 1.0, calibration.walk_m)
     if calibration.slowness != 1:
-        other = fitter.fit_as(origin, (calibration.slowness, calibration.slowness))
+        # Where drips outnumber the floor's events and set the slowness, the latter still fit better without.
+        other = fitter.fit_as(drip, calibration.slowness, calibration.walk_m)
         likeliest = np.where(other["squares"] < fitted["squares"] + 6 * noise.scale_m**2, other, fitted)
+    bias_m = _apart_m(fitted, likeliest)
+    if calibration.walk_m:
+        bias_m += WALK_DOUBT * _apart_m(fitted, fitter.fit_as(drip, 1.0, 0.0))
+    dof = fitter.dof(drip)
     variance = noise.variance(likeliest["squares"], dof)
-    radius_m = radius_95(*(likeliest[name] * variance for name in ("xx", "xy", "yy")), noise.dof + dof)
-    bias_m = np.hypot(fitted["x"] - likeliest["x"], fitted["y"] - likeliest["y"])
-    return Positions(fitted, np.minimum(with_bias(radius_m, bias_m), tank.floor.span_m), origin)
+    xx, xy, yy = (likeliest[name] * variance for name in ("xx", "xy", "yy"))
+    return Positions(fitted, with_bias(radius_95(xx, xy, yy, noise.dof + dof), bias_m), origin)
+
+
+def _apart_m(one: Array, other: Array) -> Floats:
+    return np.hypot(one["x"] - other["x"], one["y"] - other["y"])

@@ -38,10 +38,7 @@ FOUND = np.dtype(
 )
 
 FITTED = np.dtype(
-    [
-        (name, "f8")
-        for name in ("x", "y", "z", "slowness", "start", "squares", "xx", "xy", "yy", "slowness_variance")
-    ],
+    [(name, "f8") for name in ("x", "y", "z", "slowness", "start", "squares", "xx", "xy", "yy")],
     align=True,
 )
 
@@ -49,11 +46,12 @@ TALLEST_LIQUID_M = 30.0
 
 
 def arrival_records(places_m: Floats, sensor: Ints, range_m: Floats) -> Array:
-    arrivals = np.zeros(len(sensor), ARRIVAL)
-    for axis, name in enumerate("xyz"):
-        arrivals[name] = places_m[sensor, axis]
-    arrivals["sensor"], arrivals["range"] = sensor, range_m
-    arrivals["event"], arrivals["hope"], arrivals["member"] = NO_EVENT, np.inf, True
+    by_sensor = np.zeros(len(places_m), ARRIVAL)
+    by_sensor["x"], by_sensor["y"], by_sensor["z"] = places_m.T
+    by_sensor["sensor"], by_sensor["event"] = np.arange(len(places_m)), NO_EVENT
+    by_sensor["hope"], by_sensor["member"] = np.inf, True
+    arrivals = by_sensor.take(sensor)
+    arrivals["range"] = range_m
     return arrivals
 
 

@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from aeinspect.locate.building import build_events
+from aeinspect.locate.calibrating import calibrate
+from aeinspect.locate.fitter import Arrivals, Fitter
 from aeinspect.locate.noise import Calibration, Noise, assumed_noise_m, estimate_noise
-from aeinspect.locate.positions import Arrivals, calibrate, position_events
+from aeinspect.locate.positions import position_events
 from aeinspect.locate.records import FOUND
 from aeinspect.survey.arrays import Array, Floats, Ints
 from aeinspect.survey.events import NO_EVENT, Events
@@ -18,6 +20,7 @@ from aeinspect.survey.tank import Tank
 
 STRETCH_HITS = 16_000
 FIT_EVENTS = 4_000
+CALIBRATION_HITS = 12_000
 # The misfit that the search allows for, as parts of the tank's span.
 MISFIT_LIMITS = (5e-4, 0.05)
 NO_SHIFTS = np.empty(0, np.float32)
@@ -29,6 +32,7 @@ class _Heard:
 
     sensor: Ints
     time_s: Floats
+    amplitude_db: Floats
 
     @staticmethod
     def of(hits: Hits, tank: Tank, shift_s: Floats) -> "_Heard":
@@ -36,18 +40,16 @@ class _Heard:
         sensor_of_channel[[sensor.channel for sensor in tank.enabled_sensors]] = np.arange(
             len(tank.enabled_sensors)
         )
-        return _Heard(
-            sensor_of_channel[hits["channel"]], hits["time_s"] + shift_s if len(shift_s) else hits["time_s"]
-        )
+        time_s = hits["time_s"] + shift_s if len(shift_s) else hits["time_s"]
+        return _Heard(sensor_of_channel[hits["channel"]], time_s, hits["amplitude_db"])
 
     def arrivals(self, grouped: "_Grouped", events: Ints) -> Arrivals:
         counts = grouped.bounds[events + 1] - grouped.bounds[events]
         bounds = np.r_[0, np.cumsum(counts)]
         rows = grouped.rows[np.arange(bounds[-1]) + np.repeat(grouped.bounds[events] - bounds[:-1], counts)]
         time_s, found = self.time_s[rows], grouped.found[events]
-        return Arrivals(
-            self.sensor[rows], time_s - np.repeat(time_s[bounds[:-1]], counts), bounds, found["x"], found["y"]
-        )
+        lag_s = time_s - np.repeat(time_s[bounds[:-1]], counts)
+        return Arrivals(self.sensor[rows], lag_s, self.amplitude_db[rows], bounds, found["x"], found["y"])
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,8 @@ def _stretches(heard: _Heard, recording: Ints) -> list[Ints]:
 def _build(heard: _Heard, stretches: list[Ints], tank: Tank, misfit_m: float, progress: Progress) -> _Grouped:
     def build(rows: Ints) -> tuple[Ints, Array]:
         time_s = heard.time_s[rows]
-        built = build_events(tank, heard.sensor[rows], (time_s - time_s[0]) * tank.speed_m_per_s, misfit_m)
+        range_m = (time_s - time_s[0]) * tank.speed_m_per_s
+        built = build_events(tank, heard.sensor[rows], range_m, misfit_m, progress)
         taken = np.flatnonzero(built.hit_event != NO_EVENT)
         first = np.full(len(built.found), len(rows))
         np.minimum.at(first, built.hit_event[taken], taken)
@@ -140,10 +143,12 @@ def _usual_misfit_m(heard: _Heard, stretches: list[Ints], tank: Tank, progress: 
 
 
 def _calibrate(heard: _Heard, grouped: _Grouped, tank: Tank, misfit_m: float) -> Calibration:
-    count = len(grouped.found)
-    if not count:
+    # Three-sensor events have no misfit to learn from.
+    telling = np.flatnonzero(np.diff(grouped.bounds) > 3)
+    if not len(telling):
         return Calibration(misfit_m, Noise(assumed_noise_m(tank), 2.0))
-    return calibrate(tank, heard.arrivals(grouped, np.arange(0, count, count // FIT_EVENTS + 1)), misfit_m)
+    stride = min(len(grouped.rows) // CALIBRATION_HITS, len(telling) // 400) + 1
+    return calibrate(tank, heard.arrivals(grouped, telling[::stride]), misfit_m)
 
 
 def _events(
@@ -158,7 +163,9 @@ def _events(
     count, speed = len(grouped.found), tank.speed_m_per_s
     batches = [np.arange(*ends) for ends in pairwise([*range(0, count or 1, FIT_EVENTS), count])]
     parts = parallel_map(
-        lambda events: position_events(tank, heard.arrivals(grouped, events), calibration), batches, progress
+        lambda events: position_events(Fitter(tank, heard.arrivals(grouped, events), calibration)),
+        batches,
+        progress,
     )
     fitted = np.concatenate([part.fitted for part in parts])
     radius_m = np.concatenate([part.radius_m for part in parts]) + grouped.found["rival"]

@@ -81,7 +81,7 @@ def check_on_tank(name: str, place_m: tuple[float, float, float], floor: Floor) 
         )
     if not -0.1 * floor.span_m <= height_m <= min(HIGHEST_M, 10 * floor.span_m):
         raise InputError(
-            f"{name} is at a height of {height_m:g} m, far off the tank. Heights are in metres above the floor."
+            f"{name} is {height_m:g} m up, far off the tank. Heights are in metres above the floor."
         )
 
 

@@ -33,7 +33,7 @@ class LiveLocator:
         self._calibrated_on = 0
 
     def update(self, progress: Progress = SILENT) -> None:
-        """Show provisional events for the hits so far. It stores nothing, and does nothing without a set-up."""
+        """Show provisional events for the hits so far, if the tank is set up. Nothing is stored."""
         state = self._project.state
         if setup_problem(state):
             return
@@ -75,7 +75,7 @@ class LiveLocator:
 
 
 def _joined(old: Events, kept: int, new: Events, rows: Ints) -> Events:
-    """The columns with a row an event: the first `kept` of `old`, then `new`, which was made of these rows."""
+    """In the columns of events: the first `kept` of `old`, then `new`, which was made of these hit rows."""
     new = replace(new, first_hit=rows[new.first_hit].astype(np.int32))
     names = [each.name for each in fields(Events) if not each.name.startswith(("hit_", "timing_"))]
     return replace(old, **{name: np.r_[getattr(old, name)[:kept], getattr(new, name)] for name in names})

@@ -83,12 +83,11 @@ def stale_reason(state: State) -> str:
     located = state.get(EVENTS)
     if (reason := _outdated_by(state)) or located is None:
         return reason
-    added = len(state.hits) - len(located.events.hit_event)
-    return (
-        f"Hits have been added since events were located ({added:,})."
-        if added and not located.provisional
-        else ""
-    )
+    recording, count = state.hits["recording"], len(located.events.hit_event)
+    being_followed = located.provisional and count and recording[-1] == recording[count - 1]
+    if len(recording) == count or being_followed:
+        return ""
+    return f"Hits have been added since events were located ({len(recording) - count:,})."
 
 
 @derived(*EVENT_TOPICS)
@@ -168,7 +167,7 @@ def ensure_located(project: Project, progress: Progress = SILENT) -> Events | No
 
 
 def relocated(state: State, speed_m_per_s: float, progress: Progress = SILENT) -> Events:
-    """The current events, row for row and of the same hits, as another speed places them. Nothing is stored."""
+    """The current events, row for row and of the same hits, as another speed places them."""
     from aeinspect.locate.survey import refit
 
     events = current_events(state)
@@ -178,7 +177,7 @@ def relocated(state: State, speed_m_per_s: float, progress: Progress = SILENT) -
 
 
 def fitting_speed_m_per_s(state: State) -> float | None:
-    """The speed at which the events' arrivals agree best, if that is clearly not the stated one."""
+    """The speed at which the events' arrivals agree best, if clearly not the stated one. It is a hint."""
     located = extendable(state)
     if (
         located is None
@@ -208,6 +207,6 @@ def locating_summary(state: State) -> str:
     if speed := fitting_speed_m_per_s(state):
         sentences.append(
             f"The arrivals fit {speed:,.0f} m/s better than the stated speed, and the radii allow for that. "
-            "Check the speed and the tank's size; drips and late triggers can also cause it."
+            "Check the tank's size and measure the speed. Drips with no guard ring also make it seem slower."
         )
     return " ".join(sentences)

@@ -1,4 +1,4 @@
-"""Simulated arrival times with their truth, written apart from the product's simulator, and how events score."""
+"""Simulated arrivals with their truth, made without the product's simulator, and how events score."""
 
 from dataclasses import dataclass
 
@@ -48,6 +48,7 @@ def generate(
     times += rng.normal(0, noise_s, times.shape) + delay_s * 10 ** (-np.maximum(margin_db, 0) / 20)
     source, sensor = np.nonzero((rng.random(times.shape) < heard) & ((margin_db > 0) | (not fading)))
     extra = round(strays * seconds)
+    above_db = np.r_[np.maximum(margin_db, 0)[source, sensor], rng.exponential(4, extra)]
     time_s = np.r_[times[source, sensor], rng.uniform(0, seconds, extra)]
     sensor, source = (
         np.r_[sensor, rng.integers(len(sensors), size=extra)],
@@ -63,7 +64,7 @@ def generate(
         order = np.array(kept)
     channels = np.array([each.channel for each in tank.enabled_sensors])
     columns = {"time_s": time_s[order], "channel": channels[sensor[order]], "recording": np.zeros(len(order))}
-    return Truth(Hits(columns), source[order], places)
+    return Truth(Hits(columns | {"amplitude_db": np.round(35 + above_db[order])}), source[order], places)
 
 
 @dataclass
