@@ -1,7 +1,7 @@
 """Laying a field log's times on the recordings that they belong to."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import PureWindowsPath
@@ -27,13 +27,14 @@ def lay_windows(
     logged: Sequence[LoggedWindow], recordings: Sequence[Recording]
 ) -> tuple[list[list[Span]], bool]:
     """Each window's spans, none where it misses every recording; and whether h:mm:ss was time elapsed."""
-    spans = [_spans(window, recordings, elapsed=False) for window in logged]
+    named = _finder(recordings)
+    spans = [_spans(window, recordings, named, elapsed=False) for window in logged]
     clocked = [index for index, window in enumerate(logged) if isinstance(window.start, ClockTime)]
     if not clocked or any(spans[index] for index in clocked):
         return spans, False
     times = [each for window in logged for each in (window.start, window.end) if isinstance(each, ClockTime)]
     if all(each.may_be_elapsed for each in times):
-        elapsed = [_spans(window, recordings, elapsed=True) for window in logged]
+        elapsed = [_spans(window, recordings, named, elapsed=True) for window in logged]
         if any(elapsed[index] for index in clocked):
             return elapsed, True
     return spans, False
@@ -42,41 +43,39 @@ def lay_windows(
 def recording_names(recordings: Sequence[Recording]) -> list[str]:
     """What a log calls each: its name, or its number where the name would not tell it from another."""
     names = [recording.name for recording in recordings]
-    is_clear = all(_named(name, recordings) == [index] for index, name in enumerate(names))
+    named = _finder(recordings)
+    is_clear = all(named(name) == [index] for index, name in enumerate(names))
     return names if is_clear else [f"#{number}" for number in range(1, len(names) + 1)]
 
 
-def _named(text: str, recordings: Sequence[Recording]) -> list[int]:
-    wanted = text.strip().casefold()
-    path = PureWindowsPath(wanted)
+def _finder(recordings: Sequence[Recording]) -> Callable[[str], list[int]]:
+    """Finds the recordings that a text names: by name, file or number. No text names them all."""
     names = [{each.name.casefold(), each.shown_name.casefold()} for each in recordings]
     files = [{source.name.casefold() for source in each.sources} for each in recordings]
-    stems = [{PureWindowsPath(name).stem for name in each} for each in files]
+    stems = [{name.rpartition(".")[0] for name in each} for each in files]
     numbers = [{str(number), f"#{number}"} for number in range(1, len(recordings) + 1)]
-    for key, known in (
-        (wanted, names),
-        (path.name, files),
-        (wanted, stems),
-        (path.stem, names),
-        (wanted, numbers),
-    ):
-        if found := [index for index, each in enumerate(known) if key in each]:
-            return found
-    return []
+
+    def named(text: str) -> list[int]:
+        if not (wanted := text.strip().casefold()):
+            return list(range(len(recordings)))
+        path = PureWindowsPath(wanted)
+        ways = (wanted, names), (path.name, files), (wanted, stems), (path.stem, names), (wanted, numbers)
+        found = ([index for index, each in enumerate(known) if key in each] for key, known in ways)
+        return next(filter(None, found), [])
+
+    return named
 
 
 def _listed(recordings: Sequence[Recording]) -> str:
     return ", ".join(f"{number} ({each.name})" for number, each in enumerate(recordings[:20], 1))
 
 
-def _spans(window: LoggedWindow, recordings: Sequence[Recording], elapsed: bool) -> list[Span]:
-    entry, candidates = window.entry, list(range(len(recordings)))
-    if name := entry.text("recording"):
-        candidates = _named(name, recordings)
-        if not candidates:
-            raise entry.error(
-                f'no recording is called "{name}". There are: {_listed(recordings)}.', "recording"
-            )
+def _spans(
+    window: LoggedWindow, recordings: Sequence[Recording], named: Callable[[str], list[int]], elapsed: bool
+) -> list[Span]:
+    entry = window.entry
+    if not (candidates := named(name := entry.text("recording"))):
+        raise entry.error(f'no recording is called "{name}". There are: {_listed(recordings)}.', "recording")
     start, end = window.start, window.end
     if isinstance(start, ClockTime) and isinstance(end, ClockTime):
         if elapsed:

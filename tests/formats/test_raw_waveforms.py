@@ -130,3 +130,8 @@ def test_evenly_timed_hits_are_still_a_table_of_hits(tmp_path):
         tmp_path / "hits.csv", csv_text("time,amplitude\n", np.arange(99) / 10, 40 + np.arange(99) % 7)
     )
     assert read(path)[0].FORMAT == "hit table"
+
+
+def test_a_laboratory_layout_is_not_taken_for_a_stream(samples):
+    with pytest.raises(InputError, match="not a recording"):
+        read(samples / "pencil-breaks" / "220426_20deg_4mm_wave.txt")

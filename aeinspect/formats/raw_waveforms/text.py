@@ -9,7 +9,7 @@ import numpy as np
 from aeinspect.formats.raw_waveforms.signal import MOST_CHANNELS, Chunks, Signal, as_samples, numbered
 from aeinspect.formats.tables.headings import TIME, VOLTAGE, Field, Vocabulary, plain
 from aeinspect.formats.tables.hit_fields import HIT_VOCABULARY
-from aeinspect.formats.tables.table import Table, open_table
+from aeinspect.formats.tables.table import Table, numeric_share, open_table
 from aeinspect.survey.arrays import Floats
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import SILENT
@@ -51,7 +51,8 @@ def sample_table(path: Path) -> Table | None:
             each[0][1].unit == "dB" for each in named.values()
         ):
             return None
-        if (sample := _sample_of(table)) is None:
+        # A line of numbers above the samples describes some layout that is not known here.
+        if numeric_share(" ".join(table.headings).split()) == 1 or (sample := _sample_of(table)) is None:
             return None
         if sample.shape[1] > MOST_CHANNELS + 1:
             return table
