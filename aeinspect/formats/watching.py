@@ -17,7 +17,7 @@ FOLLOWABLE = (
 # A folder is listed for at most this share of the time, however many files it holds.
 _LISTING_SHARE = 0.25
 # A file that has this many bytes, or has not changed for this long, is past showing half a header.
-_HEADER_BYTES = 2048
+_HEADER_BYTES = 700
 _SETTLED_S = 2.0
 
 
@@ -38,6 +38,8 @@ class Watch:
         self._sizes: dict[Path, tuple[int, float]] = {}
         # By folder, the names that need no second look.
         self._judged: dict[Path, set[str]] = {}
+        # Files that are no recording at this size, which a log that holds only its preamble may outgrow.
+        self._dismissed: dict[Path, int] = {}
         self._next_listing = 0.0
 
     def reader(self) -> Reader | None:
@@ -48,6 +50,10 @@ class Watch:
             self._add(self._reader, self._followable() if self._judged else {})
             self._age_s(self._reader.paths[-1])
         return self._reader
+
+    def hurry(self) -> None:
+        """List the folder at the next call, however lately that was done."""
+        self._next_listing = 0.0
 
     def _age_s(self, path: Path) -> float:
         """How long the file has had its size."""
@@ -87,6 +93,8 @@ class Watch:
         found = {}
         for path in self._unjudged():
             try:
+                if self._dismissed.get(path) == (size := path.stat().st_size):
+                    continue
                 reader_type, head = recognise(path), read_head(path, HEAD_BYTES)
             except FileNotFoundError:
                 # The writer has renamed it.
@@ -94,9 +102,9 @@ class Watch:
             if reader_type and reader_type.GROWS:
                 self._age_s(path)
                 found[path] = reader_type
-            elif len(head) == HEAD_BYTES and any(head) and self._is_settled(path):
-                self._judge(path)
-                if path == self._path:
+            elif (any(head) or not head) and self._is_settled(path):
+                self._dismissed[path] = size
+                if path == self._path and size >= HEAD_BYTES:
                     what = f"a {reader_type.FORMAT}, which can be imported" if reader_type else "no recording"
                     raise InputError(f"this is {what}. {FOLLOWABLE}", path)
         return found

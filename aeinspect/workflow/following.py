@@ -141,12 +141,13 @@ class Follower(Feed):
 
     def _close_recording(self, progress: Progress) -> None:
         """Read to the end as an import would, and record the files' hashes."""
+        self._watch.hurry()
         if not self._catch_up(True, progress) or not (intake := self._intake):
             return
         with Sources(self.project, progress) as sources:
-            sources.start(intake.reader.paths)
+            # Hashing comes first, so that no hash vouches for bytes that were not read.
+            sources.hash_now(intake.reader.paths)
             if self._catch_up(False, progress) and intake is self._intake:
-                sources.wait()
                 with self.project.transaction() as change:
                     intake.describe(change, sources.record(change, intake.reader.paths))
 

@@ -61,7 +61,8 @@ def inspect_paths(
 ) -> Inspection:
     """Reads only the beginnings of the files."""
     check_options(options)
-    descriptions, questions, previews = [], {}, {}
+    descriptions, previews = [], {}
+    questions: dict[str, Question] = {}
     for found in find_recordings(paths, progress)[0]:
         progress.check()
         try:

@@ -11,6 +11,7 @@ from aeinspect.formats.options import ImportOptions
 from aeinspect.formats.reader import Reader
 from aeinspect.formats.registry import find_recordings
 from aeinspect.survey.errors import InputError
+from aeinspect.survey.hits import Columns
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording
 from aeinspect.workflow.feed import Feed, Phase
@@ -28,7 +29,7 @@ def _times(block: Block) -> list[float]:
 
 
 def _between(block: Block, after_s: float, until_s: float) -> Block:
-    series = {}
+    series: dict[str, Columns] = {}
     for name, table in block.series.items():
         if (due := (table["time_s"] > after_s) & (table["time_s"] <= until_s)).any():
             series[name] = {column: values[due] for column, values in table.items()}

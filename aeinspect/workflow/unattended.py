@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
 
 from aeinspect.survey.errors import Cancelled
@@ -43,6 +44,9 @@ def follow_unattended(
             while not (stop.is_set() or feed.status.is_over):
                 began = time.monotonic()
                 feed.poll()
+                if classifier and classifier.done():
+                    warning = f"Hits are still stored, but not classified: {classifier.exception()}"
+                    feed.status = replace(feed.status, warning=warning)
                 announce(shown, shown := feed.status)
                 if feed.status.phase == Phase.CATCHING_UP:
                     continue

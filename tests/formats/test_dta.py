@@ -220,8 +220,8 @@ def test_a_missing_part_is_a_pause_and_not_a_quiet_time(tmp_path):
     pieces, times_s = records(30)
     first, _, third = continued(pieces, (9, 20))
     written(tmp_path / "t__1.DTA", first)
-    found = Read(written(tmp_path / "t__3.DTA", third))
-    gap = [(marker.kind, marker.time_s) for marker in found.recording.markers[1:]]
+    found = Read(written(tmp_path / "t__3.DTA", third + timed(129, 99)))
+    gap = [(marker.kind, marker.time_s) for marker in found.recording.markers[1:-1]]
     assert gap == [(MarkerKind.PAUSE, times_s[8]), (MarkerKind.START, times_s[20])]
     assert "is missing" in found.said
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 import time
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from aeinspect.formats import watching
 from aeinspect.formats.vallen import reader as vallen_reader
+from aeinspect.simulate.dta import write_dta
 from aeinspect.simulate.scenario import Period, Scenario, ring_tank
 from aeinspect.simulate.simulation import Simulation
 from aeinspect.survey.errors import InputError
@@ -265,3 +267,33 @@ def test_the_command_creates_nothing_if_no_recording_comes(run, tmp_path, conten
     path = written(tmp_path / "x.DTA", content) if content else tmp_path / "x.DTA"
     status, _, error = run("follow", tmp_path / "p.h5", path, "--until-idle", 0)
     assert status == 1 and "x.DTA" in error and not (tmp_path / "p.h5").exists()
+
+
+def test_the_command_classifies_and_locates_as_the_other_commands_do(run, tmp_path):
+    def simulated(name, periods, seed):
+        simulation = Simulation(Scenario(ring_tank(20, 6), periods, {}, seed=seed))
+        write_dta(tmp_path / name, simulation, 0)
+        return simulation.scenario
+
+    periods = [Period(10, {kind: 2}, kind) for kind in ("corrosion", "friction") * 3]
+    windows = [f"{start},{end},{label}" for start, end, label in simulated("noise.DTA", periods, 1).windows()]
+    simulated("survey.DTA", [Period(20, {"corrosion": 1, "friction": 1})], 2)
+    live, later = tmp_path / "live.h5", tmp_path / "later.h5"
+    for words in [
+        ("import", live, tmp_path / "noise.DTA"),
+        ("label", live, written(tmp_path / "log.csv", "\n".join(["start,end,label", *windows]).encode())),
+        ("train", live, "--name", "m", "--method", "knn"),
+        ("tank", live, "--diameter", 20, "--speed", 1482, "--ring", 6),
+    ]:
+        assert run(*words)[0] == 0
+    shutil.copy(live, later)
+    for words in [
+        ("follow", live, tmp_path / "survey.DTA", "--model", "m", "--until-idle", 0),
+        ("import", later, tmp_path / "survey.DTA"),
+        ("classify", later, "--model", "m"),
+        ("locate", later),
+        *(("export", each, "hits", each.with_suffix(".csv")) for each in (live, later)),
+    ]:
+        assert run(*words)[0] == 0
+    assert live.with_suffix(".csv").read_text() == later.with_suffix(".csv").read_text()
+    assert "no model" in run("follow", live, tmp_path / "survey.DTA", "--model", "x")[2].lower()

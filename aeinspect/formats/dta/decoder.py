@@ -71,10 +71,9 @@ class Decoder:
                 if is_data[first:index].any():
                     yield self._block(frames[first:index])
                 first = index
-            # A comment has no time, and takes that of the record before it.
-            before = timed[: np.searchsorted(timed, index)][-1:]
-            if len(before) and before[0] >= first:
-                self._ticks(frames[before].matrix(_TIME_END))
+            # A comment or an abort has no time, and takes that of the record before it.
+            if len(before := timed[slice(*np.searchsorted(timed, (first, index)))]):
+                self._ticks(frames[before[[0, -1]]].matrix(_TIME_END))
             try:
                 self.log.read(body)
             except (struct.error, IndexError):

@@ -69,7 +69,7 @@ class Layout:
 
     def decode(self, rows: Array, setup: Setup) -> dict[str, Array]:
         """`rows` has the bytes of a channel number and its features."""
-        columns = {"channel": rows[:, 0].astype(np.int16)}
+        columns: dict[str, Array] = {"channel": rows[:, 0].astype(np.int16)}
         for column, (offset, dtype, step) in self.fields.items():
             with np.errstate(invalid="ignore"):
                 values = (_field(rows, 1 + offset, dtype) * np.float64(step)).astype(np.float32)

@@ -21,6 +21,8 @@ BLOCK_BYTES = 30 << 20
 _LEAST_BYTES = 1 << 17
 # Over a network, a part's last bytes can show later than the next part does.
 _LAST_BYTES_WAIT_S = 3.0
+# Looking for a part that was not announced opens every DTA file of the folder.
+_LOOK_INTERVAL_S = 0.4
 
 
 class DtaReader(Reader):
@@ -37,6 +39,7 @@ class DtaReader(Reader):
         self._length = BLOCK_BYTES
         self._superseded_at: float | None = None
         self._ready: deque[Block] = deque()
+        self._looked_at = 0.0
         self._lacks_start = False
         self._is_finished = False
 
@@ -50,8 +53,8 @@ class DtaReader(Reader):
 
     def blocks(self, progress: Progress = SILENT, growing: bool = False) -> Iterator[Block]:
         yield from self._drain()
-        if growing:
-            self._look_for_continuation()
+        if growing or self._looked_at:
+            self._look_for_continuation(now=not growing or self._decoder.log.awaits_continuation)
         if not self._part and not self._tail.offset:
             first = Part.read(self.paths[0])
             self._lacks_start = first is not None and first.opening is not None
@@ -69,8 +72,10 @@ class DtaReader(Reader):
         while self._ready:
             yield self._ready.popleft()
 
-    def _look_for_continuation(self) -> None:
-        last = self.paths[-1]
+    def _look_for_continuation(self, now: bool) -> None:
+        if not now and time.monotonic() - self._looked_at < _LOOK_INTERVAL_S:
+            return
+        self._looked_at, last = time.monotonic(), self.paths[-1]
         for chain in self.group([last]):
             self.extend(chain[chain.index(last) :])
 
@@ -157,6 +162,7 @@ class DtaReader(Reader):
                 f"{cause}, so reading stopped at {time_s:.3f} s and left its last {tail.size - start:,} bytes"
             )
             self.skip(tail.path, reason, f"byte {start:,}")
+            self._decoder.log.note_gap("The end of a part is missing")
 
     def _finish(self) -> Iterator[Block]:
         log, path = self._decoder.log, self.paths[0]

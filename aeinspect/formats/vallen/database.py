@@ -4,6 +4,7 @@ vallenae's own classes would do both: they take locks, and leave -wal and -shm f
 """
 
 import contextlib
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -47,9 +48,14 @@ class Database:
         """Those that hold its data."""
         return [self.path, self.log] if _size(self.log) else [self.path]
 
-    def _version(self) -> tuple[bytes, int, int, bool]:
+    def _version(self) -> tuple[bytes, list[int], int, bool]:
         has_journal = bool(_size(self._journal)) and read_head(self._journal, 1) != b"\0"
-        return read_head(self.path, 100), self.path.stat().st_mtime_ns, _size(self.log), has_journal
+        return (
+            read_head(self.path, 100),
+            [path.stat().st_mtime_ns for path in self.files],
+            _size(self.log),
+            has_journal,
+        )
 
     @contextlib.contextmanager
     def connected(self, growing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -69,8 +75,8 @@ class Database:
             path, flags = self._copy(version, size - size % page if self.is_truncated else size), "mode=rw"
         else:
             path, flags = self.path, "mode=ro&immutable=1"
-        # A leading "//" keeps a Windows share's name from being read as the URI's host.
-        uri = f"file:///{quote(bytes(path.absolute())).replace('%5C', '/').removeprefix('/')}?{flags}"
+        # The empty host keeps the server of a Windows share in the path, where SQLite wants it.
+        uri = f"file:///{quote(os.fsencode(path.absolute().as_posix())).removeprefix('/')}?{flags}"
         try:
             with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=0.2)) as connection:
                 connection.text_factory = lambda text: text.decode(errors="replace")

@@ -1,7 +1,8 @@
 """Which database is which, and which .tradb belongs to which .pridb."""
 
+import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,16 +41,16 @@ class Identity:
                 Identity(path, suffix == HITS_SUFFIX) if suffix in (HITS_SUFFIX, WAVEFORMS_SUFFIX) else None
             )
 
-    def partner(self, given: Sequence["Identity"]) -> Path | None:
-        """The other half of the recording, among those given or else in the same folder."""
-        suffix = WAVEFORMS_SUFFIX if self.has_hits else HITS_SUFFIX
-        paths = sorted(path for path in self.path.parent.iterdir() if path.suffix.lower() == suffix)
-        beside = [found for path in paths if path.is_file() and (found := Identity.read(path))]
-        for candidates in (given, beside):
-            fitting = [other for other in candidates if self._fits(other)]
-            if fitting:
-                return min(fitting, key=lambda other: self._differences(other.path)).path
-        return None
+    def partner(self, candidates: Sequence["Identity"]) -> Path | None:
+        """The other half of the recording."""
+        return min(
+            (other.path for other in candidates if self._fits(other)), key=self._differences, default=None
+        )
+
+    def namesake(self) -> Path | None:
+        """The waveforms' database, which a writer may create after that of the hits."""
+        path = self.path.with_suffix(WAVEFORMS_SUFFIX)
+        return self.partner(_identities([path] if path.is_file() else []))
 
     def _differences(self, path: Path) -> tuple[bool, bool]:
         return path.stem.casefold() != self.path.stem.casefold(), path.parent != self.path.parent
@@ -60,12 +61,26 @@ class Identity:
         return self.test == other.test if self.test and other.test else not any(self._differences(other.path))
 
 
+def _identities(paths: Iterable[Path]) -> list[Identity]:
+    return [found for path in paths if (found := Identity.read(path))]
+
+
 def pairs(paths: Sequence[Path]) -> list[list[Path]]:
     """Each recording's files, that of the hits first."""
-    given = [found for path in paths if (found := Identity.read(path))]
+    given = _identities(paths)
+    beside = {
+        folder: _identities(
+            path
+            for path in sorted(folder.iterdir())
+            if path.suffix.lower() in (HITS_SUFFIX, WAVEFORMS_SUFFIX)
+            and os.access(path, os.R_OK)
+            and path.is_file()
+        )
+        for folder in {path.parent for path in paths}
+    }
     groups: dict[tuple[Path, ...], None] = {}
     for each in given:
-        partner = each.partner(given)
+        partner = each.partner(given) or each.partner(beside[each.path.parent])
         halves = (each.path, partner) if each.has_hits else (partner, each.path)
         groups[tuple(path for path in halves if path)] = None
     return [list(group) for group in groups]

@@ -108,7 +108,7 @@ class VallenReader(Reader):
         ]
 
     def blocks(self, progress: Progress = SILENT, growing: bool = False) -> Iterator[Block]:
-        if self._identity and not self._waveforms and (partner := self._identity.partner([])):
+        if self._identity and not self._waveforms and (partner := self._identity.namesake()):
             self._waveforms = Cursor(partner, "tr_data")
         cursor = self._hits or self._waveforms
         assert cursor
@@ -156,7 +156,7 @@ class VallenReader(Reader):
         if not self._waveforms or not len(indexes):
             return {}, len(indexes)
         with self._waveforms.connected(growing) as connection:
-            ahead = np.flatnonzero(indexes > transients.last_index(connection)) if growing else ()
+            ahead = np.flatnonzero(indexes > transients.last_index(connection)) if growing else indexes[:0]
             self._waiting_since = (self._waiting_since or time.monotonic()) if len(ahead) else None
             if self._waiting_since and time.monotonic() - self._waiting_since < WAVEFORM_WAIT_S:
                 indexes = indexes[: ahead[0]]

@@ -82,7 +82,8 @@ class Fetcher:
 
     def fetch(self, connection: sqlite3.Connection, indexes: Floats) -> tuple[dict[int, Row], int]:
         """Rows by their place in `indexes`, until a block is full, and how many indexes were looked for."""
-        found, samples = {}, 0
+        found: dict[int, Row] = {}
+        samples = 0
         for place, index in enumerate(indexes.tolist()):
             if samples > BLOCK_SAMPLES:
                 return found, place

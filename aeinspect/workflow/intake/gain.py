@@ -33,7 +33,7 @@ def _excess_db(project: Project, change: Transaction, probe: Reader) -> float | 
     found = np.flatnonzero(rows != NO_MATCH)
     if not len(found):
         return None
-    peaks_v = np.array([np.abs(waveforms.volts(each)).max(initial=1e-12) for each in found])
+    peaks_v = np.array([np.abs(waveforms.volts(each)).max(initial=1e-12) for each in found.tolist()])
     excess_db = 20 * np.log10(peaks_v * 1e6) - stored_hits(project, rows[found])["amplitude_db"]
     usual_db = float(np.median(excess_db))
     return usual_db if np.mean(np.abs(excess_db - usual_db) < _TOLERANCE_DB) >= 0.75 else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aeinspect.formats.reader import Reader
-from aeinspect.survey.arrays import Ints
+from aeinspect.survey.arrays import Ints, Mask
 from aeinspect.survey.hits import Hits
 from aeinspect.survey.recording import Recording
 from aeinspect.workflow.intake.matching import NO_MATCH, TOLERANCES_S, Matcher
@@ -39,6 +39,7 @@ def find_recording(
     if not reader.has_clock:
         return None
     new, places = reader.recording(), None
+    counts = near = np.empty(0, np.int64)
     for index, old in enumerate(recordings):
         same_format = old.format == new.format
         same_start = old.started == new.started or None in (old.started, new.started)
@@ -47,12 +48,21 @@ def find_recording(
         same_run = same_format and old.started == new.started and old.instrument == new.instrument
         if same_run and old.started and reader.SPLITS and (old.start_s > 0 or new.start_s > 0):
             return index
-        places = _stored_places(project) if places is None else places
-        rows = np.flatnonzero(places["recording"] == index)
-        if not len(hits) or not len(rows):
-            if same_run and (old.name == new.name or (old.started and not len(hits) and not len(rows))):
-                return index
+        if places is None:
+            places = _stored_places(project)
+            counts, near = (
+                np.bincount(owners, minlength=len(recordings))
+                for owners in (places["recording"], places["recording"][_coincide(places, hits)])
+            )
+        # Where one of the two has no hits yet, there are none to compare.
+        is_namesake = new.name in (old.name, old.name.rpartition(" (")[0])
+        if same_run and (
+            is_namesake if bool(len(hits)) != bool(counts[index]) else not len(hits) and old.started
+        ):
+            return index
+        if not near[index]:
             continue
+        rows = np.flatnonzero(places["recording"] == index)
         matched = _shared_hits(places.take(rows), rows, hits)
         found = np.flatnonzero(matched != NO_MATCH)[:_COMPARED_HITS]
         # Round times can agree by chance, but times to the microsecond cannot.
@@ -63,6 +73,12 @@ def find_recording(
         if _agree(stored_hits(project, matched[found]), hits.take(found), same_format):
             return index
     return None
+
+
+def _coincide(stored: Hits, hits: Hits) -> Mask:
+    times_s = np.r_[np.sort(hits["time_s"]), np.inf]
+    later_s = times_s[np.searchsorted(times_s, stored["time_s"] - TOLERANCES_S[-1])]
+    return later_s <= stored["time_s"] + TOLERANCES_S[-1]
 
 
 def _shared_hits(stored: Hits, rows: Ints, hits: Hits) -> Ints:

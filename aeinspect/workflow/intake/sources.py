@@ -62,9 +62,14 @@ class Sources:
             wait([hashed], 0.1)
         return SourceFile(plain_name(path.name), size, hashed.result())
 
-    def wait(self) -> None:
-        for path in self._hashes:
-            self.file(path)
+    def hash_now(self, paths: Sequence[Path]) -> None:
+        """Files that have gone meanwhile are left without a hash."""
+        for path in paths:
+            try:
+                self.start([path])
+                self.file(path)
+            except OSError:
+                self._hashes.pop(path, None)
 
     def is_known(self, path: Path) -> bool:
         return self._hashes[path][0] in self._known_sizes and self.file(path).sha256 in self._known

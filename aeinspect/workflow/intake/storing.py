@@ -1,5 +1,6 @@
 """Storing one reader's blocks in the recording that they belong to, leaving out what it has already."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -37,13 +38,14 @@ def select(block: Block, rows: Ints) -> Block:
 
 
 class Intake:
-    """`hits` and `waveforms` count what it has added, and `repeated` the hits that were there already."""
+    """`hits`, `waveforms` and `series` count what it has added, and `repeated` the hits already there."""
 
     def __init__(self, project: Project, reader: Reader) -> None:
         self.reader = reader
         self.index: int | None = None
         self.is_new = False
         self.hits = self.waveforms = self.repeated = 0
+        self.series: Counter[str] = Counter()
         self._project = project
         self.adds_data = self._outranks_stored = False
         self._unplaced: list[Block] = []
@@ -160,6 +162,7 @@ class Intake:
                 is_new = matcher.match(Hits(columns)) == NO_MATCH
                 columns = {column: values[is_new] for column, values in columns.items()}
             if len(columns["time_s"]):
+                self.series[name] += len(columns["time_s"])
                 yield name, columns
 
     def _find_recent(self, index: int, hits: Hits) -> Ints:

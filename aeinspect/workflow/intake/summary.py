@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from aeinspect.formats.reader import Skipped
+from aeinspect.formats.reader import LEVELS, PARAMETRICS, SELF_TEST, Skipped
 from aeinspect.survey.recording import Recording
 from aeinspect.workflow.intake.sources import plain_name
 from aeinspect.workflow.intake.storing import Intake
 
 _MOST_NAMED = 10
+_ROWS = {LEVELS: "background level", PARAMETRICS: "parametric sample", SELF_TEST: "self-test record"}
 
 
 def counted(count: int, noun: str) -> str:
@@ -27,6 +28,7 @@ class Outcome:
     waveforms: int = 0
     repeated: int = 0
     files: int = 0
+    series: tuple[tuple[str, int], ...] = ()
     assumptions: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
 
@@ -43,6 +45,7 @@ class Outcome:
             intake.waveforms,
             intake.repeated,
             len(reader.paths),
+            tuple(intake.series.items()),
             tuple(dict.fromkeys((*reader.recording().assumptions, *reader.assumptions))),
             tuple(reader.skipped),
         )
@@ -59,6 +62,9 @@ class Outcome:
             lines = [
                 f"{title}: added {added} to it; it had {counted(self.repeated, 'hit')} of these already."
             ]
+        if self.series:
+            kept = ", ".join(counted(count, _ROWS.get(name, "record")) for name, count in self.series)
+            lines.append(f"  Kept apart from the hits: {kept}.")
         lines += [f"  {sentence}" for sentence in self.assumptions if self.adds_data]
         return lines + [f"  Skipped: {each}" for each in self.skipped]
 
