@@ -16,6 +16,7 @@ from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.recording import Block, Recording
 from aeinspect.workflow.feed import Feed, Phase
 from aeinspect.workflow.importing import NO_ANSWERS, HeldBlocks, check_options
+from aeinspect.workflow.intake.sources import plain_name
 from aeinspect.workflow.intake.storing import Intake, select
 from aeinspect.workflow.intake.summary import ImportSummary
 from aeinspect.workflow.project import Project
@@ -137,8 +138,12 @@ def replay_files(
 ) -> Replay:
     """Replays the first recording among these files and folders."""
     check_options(options)
-    found = find_recordings(paths)[0][0]
-    return Replay(project, found.reader_type(found.paths, options), speed)
+    first, *others = find_recordings(paths)[0]
+    replay = Replay(project, first.reader_type(first.paths, options), speed)
+    if others:
+        warning = f"Only {first.paths[0].name} is replayed. Import the other files to add them."
+        replay.status = replace(replay.status, warning=plain_name(warning))
+    return replay
 
 
 def replay_blocks(

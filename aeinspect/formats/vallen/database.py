@@ -67,7 +67,7 @@ class Database:
         size = _size(self.path)
         self.is_truncated = not log_bytes and size < page * int.from_bytes(header[28:32])
         if growing and not is_shared and (has_journal or self.is_truncated):
-            raise Busy(f"{self.path}: the database is being written.")
+            raise Busy(f"{self.path.name} is in the middle of a change, or has shrunk")
         if is_shared:
             # With a write-ahead log in use, readers and the writer do not wait for each other.
             path, flags = self.path, "mode=ro&readonly_shm=1"
@@ -86,7 +86,7 @@ class Database:
                 yield connection
         finally:
             if not is_shared and self._version() != version:
-                raise Busy(f"{self.path}: the database is being written. Follow it, or import it later.")
+                raise Busy(f"{self.path} changed while it was being read; a file in use can be followed")
 
     def _copy(self, version: object, size: int) -> Path:
         """A file that a crash left unfinished needs repair, which is done on a copy."""

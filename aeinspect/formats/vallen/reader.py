@@ -46,7 +46,7 @@ class Cursor:
                 yield connection
         except (sqlite3.Error, UnicodeError) as error:
             if growing:
-                raise Busy(f"{path}: the database cannot be read just now ({error}).") from error
+                raise Busy(f"{path.name}: {error}") from error
             raise InputError(
                 f"the database is damaged or truncated ({error}). Copy it again.", path
             ) from error
@@ -113,15 +113,10 @@ class VallenReader(Reader):
         cursor = self._hits or self._waveforms
         assert cursor
         self._list_files()
-        try:
-            while block := self._late_block(growing) or (
-                self._next_block(cursor, growing) if self._hits else self._next_waveforms(cursor, growing)
-            ):
-                yield block
-                progress.update(min(1.0, cursor.set_id / max(1, cursor.last_set_id)))
-        except Busy:
-            if not growing:
-                raise
+        next_block = self._next_block if self._hits else self._next_waveforms
+        while block := self._late_block(growing) or next_block(cursor, growing):
+            yield block
+            progress.update(min(1.0, cursor.set_id / max(1, cursor.last_set_id)))
         if not growing:
             self._finish(cursor)
 
