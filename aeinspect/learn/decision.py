@@ -41,7 +41,7 @@ class Rule:
         is_stranger = strangeness > 1
         return (
             np.where(is_stranger, self.class_count, classes).astype(np.int16),
-            np.where(is_stranger, confidence / (2 * strangeness), confidence).astype(np.float32),
+            (confidence / np.where(is_stranger, 2 * strangeness, 1)).astype(np.float32),
         )
 
     def rescued(self, classes: Ints, corrosion_probability: Floats) -> Ints:

@@ -14,7 +14,7 @@ from aeinspect.survey.parallel import parallel_map
 from aeinspect.survey.progress import SILENT, Progress
 
 # A position is octaves of C and gamma from the origin, where C is 16 and gamma is 1 / (4 × features).
-_REACH = np.array([7.0, 6.0])
+REACH = np.array([7.0, 6.0])
 _STEPS_AN_OCTAVE = 8
 _MOST_SEARCH_HITS = 1_200
 _ROWS_A_BATCH = 256
@@ -108,8 +108,8 @@ def search(
     best = minimise(
         tuning.optimiser,
         validation or CrossValidation(examples),
-        -_REACH,
-        _REACH,
+        -REACH,
+        REACH,
         tuning.population,
         tuning.iterations,
         tuning.evaluations,

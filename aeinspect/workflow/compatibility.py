@@ -66,7 +66,7 @@ def compatibility_notes(state: State, model: Model) -> list[str]:
 def _deaf(state: State, rows: Ints, model: Model) -> str:
     recording = state.get(RECORDINGS)[state.hits["recording"][rows[0]]]
     return (
-        f"{recording.name} was recorded in the band {_band(recording.acquisition.band_hz)}, which misses part "
+        f"{recording.name} has the band {_band(recording.acquisition.band_hz)}, which misses part "
         f"of the model's {_band(model.features.instrument_band_hz)}"
     )
 

@@ -114,7 +114,7 @@ def warnings(prepared: Prepared, outcome: Outcome) -> Iterator[str]:
     if len(telling):
         in_use = np.isin(telling, used)
         yield (
-            f"These features identify the channel more than the source: {_listed(names[c] for c in telling)}. "
+            f"These features mainly identify the channel: {_listed(names[c] for c in telling)}. "
             + (
                 f"The model uses {in_use.sum()} of them, so it may do worse with other sensors."
                 if in_use.any()
