@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from aeinspect.formats.dta import reader as dta_reader
-from aeinspect.formats.options import ImportOptions
+from aeinspect.formats.options import ImportOptions, RawLayout
 from aeinspect.simulate.dta import write_dta
 from aeinspect.simulate.scenario import Period, Scenario, ring_tank
 from aeinspect.simulate.simulation import Simulation
@@ -71,6 +71,14 @@ def test_a_grown_file_adds_only_what_is_new(project, samples, tmp_path):
     assert counts(project) == (1, 244, 243)
     assert [source.size for source in project.state.get(RECORDINGS)[0].sources] == [len(data)]
     assert_as_imported(project, tmp_path / "a.DTA", described=False)
+
+
+def test_raw_waveforms_are_known_by_their_files_and_values(project, tmp_path):
+    shapes = np.array([burst(60 + row, 512) for row in range(6)], np.int16)
+    for name, rows in [("a", shapes[:3]), ("a", shapes[:5]), ("copy", shapes[:5]), ("b", shapes[::-1])]:
+        np.save(tmp_path / f"{name}.npy", rows)
+        import_paths(project, [tmp_path / f"{name}.npy"], ImportOptions(layout=RawLayout.HITS))
+    assert np.bincount(project.state.hits["recording"]).tolist() == [5, 6]
 
 
 def test_hits_that_share_a_time_and_channel_are_all_kept(project, tmp_path):

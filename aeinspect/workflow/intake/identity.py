@@ -13,7 +13,6 @@ from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import HITS
 
 _PLACE = ("time_s", "channel", "recording")
-_COMPARED_HITS = 2000
 
 
 def _stored_places(project: Project, first_row: int = 0) -> Hits:
@@ -36,14 +35,15 @@ def find_recording(
     project: Project, recordings: Sequence[Recording], bare: Sequence[int], reader: Reader, hits: Hits
 ) -> int | None:
     """`hits` are the first that were read. `bare` lists the recordings known only by their waveforms."""
-    if not reader.has_clock:
-        return None
     new, places = reader.recording(), None
     counts = near = np.empty(0, np.int64)
     for index, old in enumerate(recordings):
         same_format = old.format == new.format
         same_start = old.started == new.started or None in (old.started, new.started)
-        if same_format and not same_start:
+        is_namesake = new.name in (old.name, old.name.rpartition(" (")[0])
+        # Times that the reader made up mean something only within one file, which may have grown.
+        is_comparable = reader.has_clock or (same_format and is_namesake and len(reader.paths) == 1)
+        if (same_format and not same_start) or not is_comparable:
             continue
         same_run = same_format and old.started == new.started and old.instrument == new.instrument
         if same_run and old.started and reader.SPLITS and (old.start_s > 0 or new.start_s > 0):
@@ -55,7 +55,6 @@ def find_recording(
                 for owners in (places["recording"], places["recording"][_coincide(places, hits)])
             )
         # Where one of the two has no hits yet, there are none to compare.
-        is_namesake = new.name in (old.name, old.name.rpartition(" (")[0])
         if same_run and (
             is_namesake if bool(len(hits)) != bool(counts[index]) else not len(hits) and old.started
         ):
@@ -64,7 +63,7 @@ def find_recording(
             continue
         rows = np.flatnonzero(places["recording"] == index)
         matched = _shared_hits(places.take(rows), rows, hits)
-        found = np.flatnonzero(matched != NO_MATCH)[:_COMPARED_HITS]
+        found = np.flatnonzero(matched != NO_MATCH)
         # Round times can agree by chance, but times to the microsecond cannot.
         if not len(found) or not (same_start or (np.round(hits["time_s"][found] * 1e6) % 1000).any()):
             continue

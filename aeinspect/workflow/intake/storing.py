@@ -94,7 +94,7 @@ class Intake:
     def _place(self, change: Transaction, first: Block | None, progress: Progress) -> int:
         recordings, bare = change.get(RECORDINGS), change.get(WAVEFORMS_ONLY)
         hits = first.hits if first else Hits()
-        if first and bare and self.reader.waveforms_only:
+        if first and recordings and (self.reader.waveforms_only or not self.reader.has_clock):
             threshold_db = self.reader.recording().acquisition.threshold_db
             hits = filled(first, threshold_db, lambda _: None, progress).hits
         index = find_recording(self._project, recordings, bare, self.reader, hits)
