@@ -9,7 +9,7 @@ from aeinspect.assess.density import Grid
 from aeinspect.survey.arrays import Floats, Ints, Mask
 
 FEWEST_EVENTS = 5
-# Set so that about one evenly scattered survey in a hundred shows a cluster.
+# Set so that fewer than one evenly scattered survey in a hundred shows a cluster.
 _CHANCE_A_CIRCLE = 0.002
 # With very many events, the array's own uneven hearing would pass any test of chance.
 _LEAST_CONTRAST = 2.0

@@ -78,11 +78,13 @@ def differences(this: SetUp, other: SetUp) -> Iterator[str]:
         ("hit definition time", "hdt_s"),
         ("lockout", "hlt_s"),
     ):
-        values = [getattr(each.acquisition, setting) for each in (this, other)]
-        if None not in values and not np.allclose(*values, rtol=0.1):
+        ours, theirs = (getattr(each.acquisition, setting) for each in (this, other))
+        if None not in (ours, theirs) and not np.allclose(ours, theirs, rtol=0.1):
             yield f"The instrument's {what} is not the same."
     yield from (
-        f"{what}: not the same." for what, choice in this.choices.items() if choice != other.choices[what]
+        f"The surveys differ in {what}."
+        for what, choice in this.choices.items()
+        if choice != other.choices[what]
     )
     yield from (
         f"{which} test is not valid." for which, s in (("This", this), ("The other", other)) if not s.is_valid
@@ -92,12 +94,15 @@ def differences(this: SetUp, other: SetUp) -> Iterator[str]:
 def _surprise(before: Ints, before_s: float, after: Ints, after_s: float) -> Floats:
     """The log likelihood ratio of two Poisson rates against one."""
     shared = np.maximum(before + after, 1) / (before_s + after_s)
-    return sum(n * np.log(np.maximum(n, 1) / (shared * s)) for n, s in ((before, before_s), (after, after_s)))
+    old, new = (
+        n * np.log(np.maximum(n, 1) / (shared * s)) for n, s in ((before, before_s), (after, after_s))
+    )
+    return old + new
 
 
 def change_between(grid: Grid, before: tuple[Floats, float], after: tuple[Floats, float]) -> Change:
     """Each survey is its events' x and y as two rows, and its valid seconds."""
-    old, new = (density_map(grid, *places, seconds) for places, seconds in (before, after))
+    old, new = (density_map(grid, x_m, y_m, seconds) for (x_m, y_m), seconds in (before, after))
     old_counts, new_counts = (grid.in_circles(grid.counts(*places)) for places, _ in (before, after))
     beyond = _surprise(old_counts, old.seconds, new_counts, new.seconds) > math.log(grid.circles / _CHANCE)
     beyond &= grid.on_floor
@@ -111,7 +116,7 @@ def change_between(grid: Grid, before: tuple[Floats, float], after: tuple[Floats
     )
     for word, signed in (("rise", difference), ("fall", -difference)):
         if (found := beyond & (signed > 0)).any():
-            x_m, y_m = grid.centres_m(np.where(found, signed, 0).argmax(keepdims=True).ravel())
+            x_m, y_m = grid.centres_m(np.array([np.where(found, signed, 0).argmax()]))
             sentence += f" The largest {word} is at {place_text(x_m[0], y_m[0], grid.floor.span_m)}."
     if not beyond.any():
         sentence += " No one place changed beyond chance."

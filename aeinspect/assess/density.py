@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from aeinspect.assess.valid_time import per_hour
-from aeinspect.survey.arrays import Floats, Ints, Mask
+from aeinspect.survey.arrays import Array, Floats, Ints, Mask
 from aeinspect.survey.tank import Floor
 
 CELLS_A_RADIUS = 5
@@ -85,7 +85,7 @@ class Grid:
             total += band[:, reach + 1 + half :][:, :columns] - band[:, reach - half :][:, :columns]
         return total
 
-    def blurred(self, values: Floats | Ints | Mask) -> Floats:
+    def blurred(self, values: Array) -> Floats:
         """A Gaussian sum of half the radius in deviation, in which the middle cell weighs 1."""
         north, east = (
             np.exp(-0.5 * np.minimum((np.subtract.outer(steps, steps) / (CELLS_A_RADIUS / 2)) ** 2, 200))

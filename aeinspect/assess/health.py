@@ -11,6 +11,7 @@ from aeinspect.survey.arrays import Array, Floats, Ints
 from aeinspect.survey.recording import Acquisition
 
 RECENT_S = 60.0
+_LATELY_S = 600.0
 _BINS = 240
 _SHORTEST_SILENCE_S = 30.0
 # Past this, the channels that still hear are believed even if they are the minority.
@@ -76,16 +77,13 @@ def _silence(counts: Ints, column: int, bin_s: float, ongoing: bool) -> tuple[fl
     """The longest time without a hit that chance does not explain, and the others' usual hits in it."""
     own, others = counts[:, column], np.delete(counts, column, axis=1)
     bounds = np.flatnonzero(np.diff(np.r_[False, own == 0, False])).reshape(-1, 2)
-    # A channel that always hears less than the others needs a longer silence to stand out.
-    needed = (
-        _TELLING_HITS * np.clip(np.median(others.sum(axis=0)) / own.sum(), 1, 10)
-        if own.any()
-        else _TELLING_HITS
-    )
     for start, end in sorted(bounds.tolist(), key=lambda run: run[0] - run[1]):
         silent_s, meanwhile = (end - start) * bin_s, others[start:end].sum(axis=0)
         if silent_s < _SHORTEST_SILENCE_S and own.any():
             break
+        # A channel that hears less than the others at other times needs a longer silence to stand out.
+        handicap = np.median(others.sum(axis=0) - meanwhile) / max(own.sum(), 1)
+        needed = _TELLING_HITS * np.clip(handicap, 1, 10)
         if silent_s >= _LONG_SILENCE_S and np.count_nonzero(meanwhile) >= 2:
             meanwhile = meanwhile[meanwhile > 0]
         if np.median(meanwhile) >= needed and (end == len(own) or not ongoing):
@@ -93,31 +91,44 @@ def _silence(counts: Ints, column: int, bin_s: float, ongoing: bool) -> tuple[fl
     return 0.0, 0
 
 
+def _beside_others(hits: Floats, column: int) -> tuple[int, int]:
+    """A channel's hits, and the median of the other channels that have any."""
+    others = np.delete(hits, column)
+    return int(hits[column]), int(np.median(others[others > 0])) if others.any() else 0
+
+
+def _compared(own: int, usual: int) -> str:
+    return f"had {count_of(own, 'hit')}, while others had about {usual:,} each"
+
+
 def channel_health(heard: Heard, acquisition: Acquisition, ongoing: bool) -> tuple[ChannelHealth, ...]:
     """Over the whole span, or if `ongoing` as things stand at its end."""
     counts = heard.binned(_BINS)
     judged = heard.since(heard.span_s - RECENT_S) if ongoing else heard
+    lately = heard.since(heard.span_s - _LATELY_S if ongoing else 0).by_channel()
     hits, span_s = judged.by_channel(), max(judged.span_s, 1.0)
     busy = np.minimum(judged.by_channel(judged.deaf_s(acquisition)) / span_s, 1)
     clipped = judged.by_channel(judged.amplitude_db >= (acquisition.full_scale_db or np.inf) - 1)
 
     def diagnosis(column: int) -> tuple[Condition, str]:
-        own, others = int(hits[column]), np.delete(hits, column)
-        if len(others):
+        if len(hits) > 1:
             silent_s, meanwhile = _silence(counts, column, heard.span_s / _BINS, ongoing)
             if meanwhile:
                 told = f"had no hit for {minutes_text(silent_s)}, while others had about {meanwhile:,} each"
                 return Condition.SILENT, told
         if busy[column] >= _BUSY_SHARE:
             return Condition.SATURATED, f"is busy with hits {busy[column]:.0%} of the time, and misses others"
-        if clipped[column] >= max(5, _CLIPPED_SHARE * own):
-            return Condition.SATURATED, f"reaches full scale on {clipped[column] / own:.0%} of its hits"
-        usual = float(np.median(others[others > 0])) if others.any() else 0.0
-        compared = f"had {count_of(own, 'hit')}, while others had about {usual:,.0f} each"
-        if len(others) >= 2 and own >= _NOISY_FACTOR * usual + _TELLING_HITS:
-            return Condition.NOISY, compared
-        if np.count_nonzero(others) >= 2 and usual >= _DEAF_FACTOR * (own + 1):
-            return Condition.SILENT, compared
+        if clipped[column] >= max(5, _CLIPPED_SHARE * hits[column]):
+            return (
+                Condition.SATURATED,
+                f"reaches full scale on {clipped[column] / hits[column]:.0%} of its hits",
+            )
+        own, usual = _beside_others(hits, column)
+        if len(hits) > 2 and own >= _NOISY_FACTOR * usual + _TELLING_HITS:
+            return Condition.NOISY, _compared(own, usual)
+        own, usual = _beside_others(lately, column)
+        if np.count_nonzero(lately) - bool(own) >= 2 and usual >= _DEAF_FACTOR * (own + 1):
+            return Condition.SILENT, _compared(own, usual)
         return Condition.GOOD, "shows no fault"
 
     found = []

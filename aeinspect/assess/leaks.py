@@ -38,13 +38,13 @@ class LeakIndication:
 
 def _minutes(heard: Heard, weights: Array | None) -> Array:
     """Sums by channel over each minute, taken every ten seconds."""
-    bins = max(1, round(heard.span_s / _STRETCH_S))
-    cells = heard.bin_of(bins) * len(heard.channels) + heard.column
-    running = (
-        np.bincount(cells, weights, bins * len(heard.channels))
-        .reshape(bins, len(heard.channels))
-        .cumsum(axis=0)
-    )
+    stretch = (heard.time_s.clip(0) // _STRETCH_S).astype(np.int64)
+    # Long silences are cut to a minute, so that a recording of months needs no more memory than its hits.
+    used = np.flatnonzero(np.bincount(stretch))
+    place = np.minimum(np.diff(used, prepend=0), _STRETCHES).cumsum()
+    shape = (int(place.max(initial=0)) + 1, len(heard.channels))
+    cells = place[np.searchsorted(used, stretch)] * shape[1] + heard.column
+    running = np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).cumsum(axis=0)
     running = np.pad(running, ((_STRETCHES, 0), (0, 0)))
     return running[_STRETCHES:] - running[:-_STRETCHES]
 
@@ -55,13 +55,13 @@ def leaking_channels(heard: Heard, is_leak: Mask) -> Mask:
         return np.zeros(len(heard.channels), bool)
     leaks = np.vstack([_minutes(heard, is_leak), heard.by_channel(is_leak)])
     everything = np.vstack([_minutes(heard, None), heard.by_channel()])
-    return ((leaks >= _FEWEST_HITS) & (leaks >= _LEAST_SHARE * everything)).any(axis=0)
+    return (leaks >= np.maximum(_FEWEST_HITS, _LEAST_SHARE * everything)).any(axis=0)
 
 
 def unbroken_channels(heard: Heard, acquisition: Acquisition) -> Mask:
     """Those that are triggered for most of a whole minute, as by the hiss of a leak. This needs no model."""
     busy_s = _minutes(heard, heard.deaf_s(acquisition))
-    return (busy_s >= _UNBROKEN_SHARE * _STRETCH_S * _STRETCHES).any(axis=0)
+    return busy_s.max(axis=0) >= _UNBROKEN_SHARE * _STRETCH_S * _STRETCHES
 
 
 def leak_statement(indications: int, isolated_hits: int, overruled: int, was_sought: bool) -> str:

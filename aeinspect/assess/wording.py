@@ -11,8 +11,12 @@ def rate_text(rate: float) -> str:
     return f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
 
 
+def share_text(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
 def minutes_text(seconds: float) -> str:
-    return f"{rate_text(seconds / 60)} min"
+    return f"{seconds / 60:,.1f}".removesuffix(".0") + " min" if seconds >= 60 else f"{rate_text(seconds)} s"
 
 
 def channels_text(channels: Iterable[int]) -> str:

@@ -19,7 +19,7 @@ _POOL = 1 << 20
 
 
 def _volts(level_db: Array | float) -> Floats:
-    return 1e-6 * 10 ** (level_db / 20)  # type: ignore[return-value]
+    return np.asarray(1e-6 * 10 ** (level_db / 20))
 
 
 class Signals:

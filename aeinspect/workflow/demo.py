@@ -23,7 +23,7 @@ from aeinspect.workflow.transaction import Transaction
 
 
 def _require_empty(project: Project) -> None:
-    if project.state.get(RECORDINGS) or project.state.get(TANK):
+    if project.state.get(RECORDINGS) or project.state.get(TANK) is not None:
         raise InputError(
             "this project is in use, and simulated data is kept apart. Use a new one.", project.path
         )

@@ -90,8 +90,5 @@ def set_reference_run(project: Project, other: Path | None) -> None:
         if not curve.hits[-1]:
             raise InputError("this project has no counted hits to serve as a reference run.", other)
         reference = Curve(name, curve.valid_s, curve.hits)
-    if project.read_only_reason:
-        project.remember({REFERENCE_RUN: reference})
-    else:
-        description = f"Use {other.name} as the reference run" if other else "Remove the reference run"
-        project.edit(description, {REFERENCE_RUN: reference})
+    description = f"Use {other.name} as the reference run" if other else "Remove the reference run"
+    project.adjust(description, {REFERENCE_RUN: reference})

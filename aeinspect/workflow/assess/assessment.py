@@ -40,7 +40,7 @@ from aeinspect.workflow.recordings import timeline_s
 from aeinspect.workflow.sensor_checks import Stage, check_results
 from aeinspect.workflow.state import State, derived
 
-ASSESSMENT_TOPICS = tuple(dict.fromkeys((*FINDING_TOPICS, *LEAK_TOPICS)))
+ASSESSMENT_TOPICS = (*FINDING_TOPICS, *LEAK_TOPICS)
 
 
 @dataclass(frozen=True)

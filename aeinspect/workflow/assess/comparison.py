@@ -75,12 +75,12 @@ def _set_up(survey: Survey, state: State) -> SetUp:
         max(thresholds_db, default=None),
         survey.assessment.verdict.validity != Validity.NOT_VALID,
         {
-            "The model that removed noise": model.name if model else None,
-            "The hidden channels": limits.hidden_channels,
-            "The frequency filter": (limits.peak_frequency_hz, limits.hidden_frequencies_hz),
-            "The upper amplitude limit": limits.amplitude_db[1],
-            "Whether three-sensor events count": state.get(ASSESS_SETTINGS).count_three_sensor_events,
-            "Whether the data is simulated": is_simulated(state),
+            "the model that removed noise": model.name if model else None,
+            "the hidden channels": limits.hidden_channels,
+            "the frequency filter": (limits.peak_frequency_hz, limits.hidden_frequencies_hz),
+            "the upper amplitude limit": limits.amplitude_db[1],
+            "whether three-sensor events count": state.get(ASSESS_SETTINGS).count_three_sensor_events,
+            "whether the data is simulated": is_simulated(state),
         },
     )
 

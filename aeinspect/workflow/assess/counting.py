@@ -16,9 +16,9 @@ from aeinspect.workflow.filtering import removed_by_measurement
 from aeinspect.workflow.labels import CLASS_TOPICS, CLASSES, HIT_LABELS, best_class, confidence
 from aeinspect.workflow.locating import EVENT_TOPICS, current_events, event_of_hits
 from aeinspect.workflow.recordings import timeline_s
-from aeinspect.workflow.state import State, derived
+from aeinspect.workflow.state import State, Topic, derived
 
-COUNT_TOPICS = tuple(dict.fromkeys((*TIME_TOPICS, *CLASS_TOPICS, *EVENT_TOPICS, DECISIONS)))
+COUNT_TOPICS: tuple[Topic, ...] = (*TIME_TOPICS, *CLASS_TOPICS, *EVENT_TOPICS, DECISIONS)
 
 _LIMITS = {
     "channel": Fate.CHANNEL_LIMIT,
@@ -135,6 +135,12 @@ def counted(state: State) -> Counted:
     event_class = np.where(restored, np.int16(UNKNOWN), voted.hit_class)
     time = valid_time(state)
     return Counted(
-        *(hit_fates[1], event_fates[1], event_class, voted.confidence),
-        *(raw_events == Fate.COUNTED, time.raw_s, time.valid_s, tuple(lines)),
+        hit_fate=hit_fates[1],
+        event_fate=event_fates[1],
+        event_class=event_class,
+        event_confidence=voted.confidence,
+        raw=raw_events == Fate.COUNTED,
+        raw_s=time.raw_s,
+        valid_s=time.valid_s,
+        ledger=tuple(lines),
     )

@@ -8,8 +8,8 @@ import numpy as np
 from aeinspect.assess.clusters import find_clusters
 from aeinspect.assess.density import Circle, DensityMap, Grid, busiest_circle, density_map, settled_circle
 from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span, per_hour
-from aeinspect.assess.wording import count_of, place_text, rate_text
-from aeinspect.survey.arrays import Floats, Ints
+from aeinspect.assess.wording import count_of, place_text, rate_text, share_text
+from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.classes import with_special
 from aeinspect.survey.tank import Role
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, hits_in
@@ -74,7 +74,7 @@ def reference_share(state: State) -> float:
     )
 
 
-def _energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Floats:
+def _energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Array:
     energy_j = state.hits["energy_j"][rows]
     known = ~np.isnan(energy_j)
     return np.bincount(group[known], energy_j[known], count) if known.any() else np.full(count, np.nan)
@@ -99,7 +99,7 @@ def clusters(state: State) -> tuple[Cluster, ...]:
             grade = profile.grade_of(per_hour(circle.events, counts.valid_s), profile.located_limits)
         kinds, sizes = np.unique(counts.event_class[members], return_counts=True)
         mix = tuple(sorted(zip(kinds.tolist(), sizes.tolist(), strict=True), key=lambda pair: -pair[1]))
-        mix_text = ", ".join(f"{size / len(members):.0%} {names[kind].name}" for kind, size in mix)
+        mix_text = ", ".join(f"{share_text(size / len(members))} {names[kind].name}" for kind, size in mix)
         rate = per_hour(len(members), counts.valid_s)
         sentence = (
             f"{count_of(len(members), 'event')} at {place_text(spot.x_m, spot.y_m, grid.floor.span_m)}, "
@@ -107,9 +107,19 @@ def clusters(state: State) -> tuple[Cluster, ...]:
         )
         found.append(
             Cluster(
-                *(number, spot.x_m, spot.y_m, spot.radius_m, len(members), rate),
-                *(float(event_energy_j[members].sum()), mix, mix_text),
-                *(int(events.three_sensor[members].sum()), grade, members, sentence),
+                number=number,
+                x_m=spot.x_m,
+                y_m=spot.y_m,
+                radius_m=spot.radius_m,
+                events=len(members),
+                events_per_hour=rate,
+                energy_j=float(event_energy_j[members].sum()),
+                class_mix=mix,
+                mix_text=mix_text,
+                three_sensor_events=int(events.three_sensor[members].sum()),
+                grade=grade,
+                event_rows=members,
+                sentence=sentence,
             )
         )
     return tuple(found)
@@ -161,8 +171,15 @@ def channel_activity(state: State) -> tuple[ChannelActivity, ...]:
     ungraded = {s.channel for s in (tank.sensors if tank else ()) if s.role == Role.GUARD or not s.enabled}
     return tuple(
         ChannelActivity(
-            *(channel, recorded, hits, unlocated, valid_s, per_hour(hits, valid_s)),
-            *(per_hour(unlocated, valid_s), energy_j, channel not in ungraded),
+            channel=channel,
+            recorded_hits=recorded,
+            counted_hits=hits,
+            unlocated_hits=unlocated,
+            valid_s=valid_s,
+            hits_per_hour=per_hour(hits, valid_s),
+            unlocated_per_hour=per_hour(unlocated, valid_s),
+            energy_j=energy_j,
+            graded=channel not in ungraded,
         )
         for channel, recorded, hits, unlocated, valid_s, energy_j in zip(
             *(values.tolist() for values in columns), strict=True

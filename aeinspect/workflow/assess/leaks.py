@@ -7,10 +7,11 @@ import numpy as np
 
 from aeinspect.assess.clusters import Concentration, concentration_of, find_clusters
 from aeinspect.assess.fates import Fate
+from aeinspect.assess.health import Heard
 from aeinspect.assess.leaks import LeakIndication, leak_statement, leaking_channels, unbroken_channels
 from aeinspect.assess.voting import is_leak
 from aeinspect.assess.wording import channels_text, count_of, place_text
-from aeinspect.survey.arrays import Ints, Mask
+from aeinspect.survey.arrays import Ints, Mask, mask_of
 from aeinspect.survey.classes import LEAK, UNLABELLED, Meaning, has_meaning
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, events_mostly_of, hits_in
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, ruled_hits
@@ -52,33 +53,41 @@ def _indication(
     state: State, hits: Mask, spot: Concentration | None, what: str, advice: str = ""
 ) -> LeakIndication:
     rows = np.flatnonzero(hits)
-    times_s, heard_by = (
-        timeline_s(state)[rows],
-        np.flatnonzero(np.bincount(state.hits["channel"][rows])).tolist(),
-    )
+    times_s = timeline_s(state)[rows]
+    heard_by = np.flatnonzero(np.bincount(state.hits["channel"][rows])).tolist()
     if spot:
         place = place_text(spot.x_m, spot.y_m, required_tank(state).floor.span_m)
         where = f"with {count_of(len(spot.members), 'event')} at {place}"
     else:
-        spot, where = (
-            Concentration(math.nan, math.nan, math.nan, rows[:0]),
-            f"on {channels_text(heard_by)}, not located",
-        )
+        spot = Concentration(math.nan, math.nan, math.nan, rows[:0])
+        where = f"on {channels_text(heard_by)}, not located"
     return LeakIndication(
-        *(0, spot.x_m, spot.y_m, spot.radius_m, tuple(heard_by), float(times_s.min()), float(times_s.max())),
-        *(spot.members, rows, f"{count_of(len(rows), 'hit')} {what}, {where}. {advice}".strip()),
+        number=0,
+        x_m=spot.x_m,
+        y_m=spot.y_m,
+        radius_m=spot.radius_m,
+        channels=tuple(heard_by),
+        start_s=float(times_s.min()),
+        end_s=float(times_s.max()),
+        event_rows=spot.members,
+        hit_rows=rows,
+        sentence=f"{count_of(len(rows), 'hit')} {what}, {where}. {advice}".strip(),
     )
 
 
-def _on_channels(state: State, hits: Mask, leak_hits: Mask | None) -> Mask:
-    """Those of `leak_hits` that persist on a channel or, with None, those of `hits` that are unbroken."""
+def _on_timeline(state: State, hits: Mask) -> tuple[Heard, Ints]:
     rows, (start_s, end_s) = np.flatnonzero(hits), timeline_span_s(state)
-    heard, rows = heard_on(state, channels(state), rows, timeline_s(state)[rows] - start_s, end_s - start_s)
-    if leak_hits is None:
-        found = unbroken_channels(heard, acquisition_of(state))
-    else:
-        found = leaking_channels(heard, leak_hits[rows])
-    return (hits if leak_hits is None else leak_hits) & np.isin(state.hits["channel"], heard.channels[found])
+    return heard_on(state, channels(state), rows, timeline_s(state)[rows] - start_s, end_s - start_s)
+
+
+def _persistent(state: State, hits: Mask, leak_hits: Mask) -> Mask:
+    heard, rows = _on_timeline(state, hits)
+    return mask_of(rows[leaking_channels(heard, leak_hits[rows])[heard.column]], len(hits)) & leak_hits
+
+
+def _unbroken(state: State, hits: Mask) -> Mask:
+    heard, rows = _on_timeline(state, hits)
+    return mask_of(rows[unbroken_channels(heard, acquisition_of(state))[heard.column]], len(hits))
 
 
 def _classed(state: State, heard: Mask, left: Mask) -> list[LeakIndication]:
@@ -96,7 +105,7 @@ def _classed(state: State, heard: Mask, left: Mask) -> list[LeakIndication]:
         own |= along if along.sum() <= own.sum() else False
         found.append(_indication(state, own, spot, "classed as leak"))
         left &= ~own
-    if left.any() and (persistent := _on_channels(state, heard, left)).any():
+    if left.any() and (persistent := _persistent(state, heard, left)).any():
         found.append(_indication(state, persistent, None, "classed as leak"))
         left &= ~persistent
     return found
@@ -105,7 +114,7 @@ def _classed(state: State, heard: Mask, left: Mask) -> list[LeakIndication]:
 def _was_sought(state: State) -> bool:
     model = classifying_model(state)
     knows_leaks = model is not None and any(hit_class.key == LEAK for hit_class in model.classes)
-    return knows_leaks and np.count_nonzero(predicted(state) != UNLABELLED) >= _SOUGHT_SHARE * len(state.hits)
+    return knows_leaks and int((predicted(state) != UNLABELLED).sum()) >= _SOUGHT_SHARE * len(state.hits)
 
 
 @derived(*LEAK_TOPICS)
@@ -114,10 +123,10 @@ def leaks(state: State) -> Leaks:
     leak, heard = is_leak(classes), counts.hit_fate > Fate.EXCLUDED
     heard &= ~(ruled_hits(state, Ruling.NOT_A_LEAK) | ruled_hits(state, Ruling.RESTORED))
     labelled = heard & leak[labels(state)]
-    left = heard & ~labelled & leak[hit_class]
+    left = heard & ~labelled & (leak[hit_class] | hits_in(state, leak[counts.event_class]))
     found = _classed(state, heard & ~labelled, left) if left.any() else []
-    unexplained = heard & (has_meaning(classes, Meaning.FINDING) & ~leak)[hit_class]
-    if (unbroken := _on_channels(state, unexplained, None)).any():
+    unexplained = heard & ~labelled & (has_meaning(classes, Meaning.FINDING) & ~leak)[hit_class]
+    if (unbroken := _unbroken(state, unexplained)).any():
         advice = "A leak or a steady noise can cause this."
         found.append(_indication(state, unbroken, None, "of unbroken emission", advice))
     if labelled.any():

@@ -94,10 +94,13 @@ def _doubtful_events(state: State) -> Iterator[ReviewItem]:
         kind = names[counts.event_class[row]].name
         doubt = list(doubts)[rank[row]].format(kind=kind, confidence=counts.event_confidence[row])
         yield ReviewItem(
-            Subject.COUNTED_EVENT if is_counted[row] else Subject.REMOVED_EVENT,
-            f"Event at {events.time_s[row]:.3f} s",
-            f"{doubt}: {events.sensors[row]} sensors, at {place_text(x_m, y_m, span_m)}.",
-            *(x_m, y_m, own, _hits_of(state, own)),
+            subject=Subject.COUNTED_EVENT if is_counted[row] else Subject.REMOVED_EVENT,
+            title=f"Event at {events.time_s[row]:.3f} s",
+            description=f"{doubt}: {events.sensors[row]} sensors, at {place_text(x_m, y_m, span_m)}.",
+            x_m=x_m,
+            y_m=y_m,
+            event_rows=own,
+            hit_rows=_hits_of(state, own),
         )
 
 

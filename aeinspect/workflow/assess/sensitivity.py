@@ -12,13 +12,13 @@ from aeinspect.assess.valid_time import per_hour
 from aeinspect.assess.wording import rate_text
 from aeinspect.survey.events import Events
 from aeinspect.survey.progress import SILENT, Progress
-from aeinspect.workflow.assess.assessment import assessment, graded_rates
+from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, assessment, graded_rates
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.findings import reference_circle, reference_share
 from aeinspect.workflow.assess.timing import acquisition_of
 from aeinspect.workflow.filtering import FILTER
 from aeinspect.workflow.locating import current_events, relocated
-from aeinspect.workflow.state import Held, State
+from aeinspect.workflow.state import Held, State, derived
 from aeinspect.workflow.tank_setup import required_tank
 
 SPEED_CHANGE = 0.05
@@ -80,8 +80,7 @@ def _on_the_floor(state: State, events: Events, progress: Progress) -> Iterator[
     yield "Chance, high (95%)", per_hour((math.sqrt(count + 1) + 0.98) ** 2, counts.valid_s)
 
 
-def sensitivity(state: State, progress: Progress = SILENT) -> Sensitivity:
-    """It refits every event twice, so it belongs on a worker thread."""
+def _varied(state: State, progress: Progress) -> Sensitivity:
     progress.update(0, "Varying the speed, the threshold and the circle")
     assessed, events, (circle_rate, channel_rate) = (
         assessment(state),
@@ -113,3 +112,17 @@ def sensitivity(state: State, progress: Progress = SILENT) -> Sensitivity:
     return Sensitivity(
         variations, None, f"Over the changes tried, {what} range from {spread} per valid hour."
     )
+
+
+@derived(*ASSESSMENT_TOPICS)
+def _kept(_: State) -> list[Sensitivity]:
+    """A place for the result, because a derived function cannot report progress."""
+    return []
+
+
+def sensitivity(state: State, progress: Progress = SILENT) -> Sensitivity:
+    """The first call after a change refits every event twice, so it belongs on a worker thread."""
+    kept = _kept(state)
+    if not kept:
+        kept.append(_varied(state, progress))
+    return kept[0]

@@ -83,6 +83,10 @@ def summary(state: State) -> Summary:
         if each.ruling != Ruling.ACCEPTED
     )
     return Summary(
-        *(assessed.verdict.validity, ". ".join(headline) + ".", assessed.verdict.reasons),
-        *(tuple(findings), overrulings, tuple(_missing(state))),
+        validity=assessed.verdict.validity,
+        headline=". ".join(headline) + ".",
+        reasons=assessed.verdict.reasons,
+        findings=tuple(findings),
+        overrulings=overrulings,
+        missing=tuple(_missing(state)),
     )

@@ -18,14 +18,11 @@ from aeinspect.workflow.filtering import FILTER
 from aeinspect.workflow.labelling import RUNNING_WINDOWS
 from aeinspect.workflow.labels import CLASSES, WINDOWS, predicted, window_of_hits
 from aeinspect.workflow.recordings import RECORDINGS, channels, offsets_s, timeline_s
-from aeinspect.workflow.sensor_checks import SENSOR_CHECKS
+from aeinspect.workflow.sensor_checks import CHECK_TOPICS, SENSOR_CHECKS
 from aeinspect.workflow.state import HITS, PREDICTIONS, State, derived
 from aeinspect.workflow.tank_setup import TANK
 
-TIME_TOPICS = (
-    *(HITS, PREDICTIONS, RECORDINGS, TANK, CLASSES, WINDOWS, RUNNING_WINDOWS),
-    *(SENSOR_CHECKS, FILTER, ASSESS_SETTINGS),
-)
+TIME_TOPICS = (*CHECK_TOPICS, PREDICTIONS, CLASSES, WINDOWS, RUNNING_WINDOWS, FILTER, ASSESS_SETTINGS)
 _CLASSIFIED_SHARE = 0.95
 
 
