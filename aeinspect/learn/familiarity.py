@@ -15,6 +15,8 @@ _NARROW_LIMIT = 1.5
 # With many mountings, most of what they add is in the training data already.
 _BROAD_SLACK = 0.4
 _SLACK_DEVIATIONS = 1.5
+_TELLING_WEIGHT = 1.5
+_MOST_TIGHTENING = 4.0
 
 
 @dataclass(frozen=True)
@@ -27,19 +29,33 @@ class Familiarity:
     def distances(self, features: Floats) -> Floats:
         """Mean squared deviations from each class, a column a class."""
         pairs = zip(self.means, self.whiteners, strict=True)
-        return np.column_stack([np.square((features - mean) @ matrix).mean(axis=1) for mean, matrix in pairs])
+        return np.column_stack([np.square((features - mean) @ matrix).sum(axis=1) for mean, matrix in pairs])
 
 
 def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_narrow: bool) -> Familiarity:
     """`tolerances` say how far another mounting may move each feature, and are 0 where that is not known."""
     slack = np.where(tolerances > 0, tolerances, _SLACK_DEVIATIONS) * (1.0 if is_narrow else _BROAD_SLACK)
     means, shared = class_spread(features, classes)
+    shared, size = shared + np.diag(np.square(slack)), features.shape[1]
+    # A new kind of source often shows only in the few directions along which the known kinds differ.
+    telling = np.linalg.solve(shared, (means[1:] - means[0]).T)
+    telling = np.linalg.qr(telling)[0]
     whiteners = []
     for label, mean in enumerate(means):
         residuals = features[classes == label] - mean
-        own = (residuals.T @ residuals + len(mean) * shared) / (len(residuals) + len(mean))
-        whiteners.append(np.linalg.inv(np.linalg.cholesky(own + np.diag(np.square(slack)))).T)
+        own = (residuals.T @ residuals + len(residuals) * np.diag(np.square(slack)) + size * shared) / (
+            len(residuals) + size
+        )
+        whitener = _whitener(own)
+        if not is_narrow:
+            whitener = np.hstack([whitener, _TELLING_WEIGHT * telling @ _whitener(telling.T @ own @ telling)])
+        whiteners.append(whitener)
     return Familiarity(means, np.array(whiteners, np.float32))
+
+
+def _whitener(covariance: Floats) -> Floats:
+    """Scaled so that the squared length of a usual deviation is 1."""
+    return np.linalg.inv(np.linalg.cholesky(covariance * len(covariance))).T
 
 
 def fit_limits(distances: Floats, classes: Ints, is_narrow: bool) -> tuple[Floats, Floats]:
@@ -55,3 +71,12 @@ def fit_limits(distances: Floats, classes: Ints, is_narrow: bool) -> tuple[Float
     ratio = _MARGIN * np.quantile(own / typical[classes], _USUAL_SHARE) if len(own) else _MOST_RATIO
     limits = typical * np.clip(ratio, _LEAST_RATIO, _MOST_RATIO)
     return typical, np.maximum(limits, _NARROW_LIMIT if is_narrow else _NARROW_LIMIT / 10)
+
+
+def fit_tightening(strangeness: Floats, pooled_share: Floats) -> float:
+    """The factor by which the limits can narrow for a wholly pooled hit, whose strangeness scatters less."""
+    pooled = pooled_share > 0.5
+    if pooled.sum() < 1 / (1 - _USUAL_SHARE):
+        return 1.0
+    room = (1 / (_MARGIN * strangeness[pooled])) ** (1 / pooled_share[pooled])
+    return float(np.clip(np.quantile(room, 1 - _USUAL_SHARE), 1, _MOST_TIGHTENING))

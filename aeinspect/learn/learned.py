@@ -6,7 +6,7 @@ import numpy as np
 
 from aeinspect.learn.calibration import sharpened
 from aeinspect.learn.decision import Rule
-from aeinspect.learn.pooling import Stream, pool
+from aeinspect.learn.pooling import Stream, pool, pooled_share
 from aeinspect.learn.predictor import UNRECOGNISABLE, Predictor
 from aeinspect.survey.arrays import Floats, Ints
 
@@ -17,6 +17,7 @@ class Learned:
 
     predictors: tuple[Predictor, ...]
     pools_events: bool
+    tightening: float
     sharpness: float
     rule: Rule
 
@@ -42,4 +43,5 @@ class Learned:
     ) -> tuple[Ints, Floats]:
         if self.pools_events:
             probabilities, strangeness = pool(probabilities, strangeness, stream, related)
+            strangeness = strangeness * self.tightening ** pooled_share(stream, related)
         return self.rule.decide(sharpened(probabilities, self.sharpness), strangeness)

@@ -64,6 +64,12 @@ def relatedness(stream: Stream) -> Floats:
     return np.clip(excess / (recent[:, 0] + 1), 0, _SUREST)
 
 
+def pooled_share(stream: Stream, related: Floats) -> Floats:
+    """How much of a hit's pooled strangeness comes from its neighbours."""
+    count = stream.neighbours()
+    return related * count / (count + 1)
+
+
 def pool(
     probabilities: Floats, strangeness: Floats, stream: Stream, related: Floats
 ) -> tuple[Floats, Floats]:
@@ -76,8 +82,7 @@ def pool(
     evidence = (theirs[:, :-1] + 1e-9) ** np.minimum(count, 2)
     evidence /= evidence.mean(axis=1, keepdims=True)
     pooled = probabilities * (chance * evidence + 1 - chance)
-    weight = (chance * count / (count + 1))[:, 0]
     return (
         pooled / pooled.sum(axis=1, keepdims=True),
-        np.exp(own[:, -1] + weight * (theirs[:, -1] - own[:, -1])),
+        np.exp(own[:, -1] + pooled_share(stream, related) * (theirs[:, -1] - own[:, -1])),
     )

@@ -10,9 +10,10 @@ from aeinspect.learn.choosing import MOST_HITS, MOST_TRIAL_HITS, Plan, choose
 from aeinspect.learn.classifier import Tuning
 from aeinspect.learn.cleaning import mended_labels
 from aeinspect.learn.decision import ABSENT, HeldOut, Rule
+from aeinspect.learn.familiarity import fit_tightening
 from aeinspect.learn.learned import Learned
 from aeinspect.learn.methods import METHODS, TrainingSettings
-from aeinspect.learn.pooling import Stream, pool, relatedness
+from aeinspect.learn.pooling import Stream, pool, pooled_share, relatedness
 from aeinspect.learn.predictor import UNRECOGNISABLE, Recipe, ranking_of
 from aeinspect.learn.scaling import fit_scaling
 from aeinspect.learn.selectors import Ranking
@@ -120,9 +121,15 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
             "The labelled hits come too close together to hold any out for testing. Label longer windows."
         )
     probabilities, strangeness = probabilities[rows], strangeness[rows]
+    tightening = 1.0
     if pools_events := METHODS[settings.method].pools_events:
         stream = task.pooling_stream(rows)
-        probabilities, strangeness = pool(probabilities, strangeness, stream, relatedness(stream))
+        related = relatedness(stream)
+        probabilities, strangeness = pool(probabilities, strangeness, stream, related)
+        share = pooled_share(stream, related)
+        if not task.stages[0][0].is_narrow:
+            tightening = fit_tightening(strangeness[trusted], share[trusted])
+        strangeness = strangeness * tightening**share
     sharpness = fit_sharpness(logarithm(probabilities[trusted]), classes[trusted])
     probabilities = sharpened(probabilities, sharpness)
     predicted, _ = task.rule.decide(probabilities, strangeness)
@@ -137,7 +144,7 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
         (folds_of(labelled) * labelled.class_count + labelled.classes)[rows].astype(np.int16),
     )
     return Outcome(
-        Learned(tuple(predictors), pools_events, sharpness, task.rule),
+        Learned(tuple(predictors), pools_events, tightening, sharpness, task.rule),
         held_out,
         rows,
         probabilities[np.arange(len(rows)), classes],
