@@ -1,11 +1,16 @@
-"""Simulated arrivals with their truth, made without the product's simulator, and how events score."""
+"""Simulated arrivals with their truth, from a generator of their own, and how located events score."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import least_squares
 
+from aeinspect.simulate.simulation import Simulation
+from aeinspect.simulate.sources import ALL_CHANNELS
 from aeinspect.survey.hits import Hits
-from aeinspect.survey.tank import Floor, Role, Tank, ring
+from aeinspect.survey.recording import Block, Recording
+from aeinspect.survey.tank import Floor, Role, Sensor, Tank, ring
+from aeinspect.workflow.importing import store_recording
 
 STRAY = -1
 
@@ -14,6 +19,13 @@ def ring_tank(diameter_m=30.0, count=12, speed=1480.0, height_m=1.0, guard_m=Non
     floor = Floor.round(diameter_m)
     guard = ring(floor, count, count + 1, guard_m, Role.GUARD) if guard_m else ()
     return Tank(floor, speed, ring(floor, count, height_m=height_m) + guard, level_m=level_m)
+
+
+def plate(side_m=0.15):
+    corners = [(0, 0), (side_m, 0), (side_m, side_m), (0, side_m)]
+    return Tank(
+        Floor(False, side_m, side_m), 5000.0, tuple(Sensor(n, *at) for n, at in enumerate(corners, 1))
+    )
 
 
 @dataclass
@@ -99,3 +111,39 @@ def score(truth, events, tank):
         source,
         error_m,
     )
+
+
+def simulated(scenario):
+    """The product's simulator in the same terms. Only corrosion counts as a source on the floor."""
+    simulation = Simulation(scenario)
+    sources = simulation.sources
+    hits = Hits(simulation.hits.columns | {"recording": np.zeros(len(simulation))})
+    is_stray = sources["only_channel"][simulation.source] != ALL_CHANNELS
+    height_m = np.where(sources["kind"] == 0, 0.0, np.maximum(sources["height_m"], 1e-3))
+    return Truth(
+        hits, np.where(is_stray, STRAY, simulation.source), np.c_[sources["x_m"], sources["y_m"], height_m]
+    )
+
+
+def scipy_position(places, times_s, speed, start):
+    """An independent fit of one source on the floor."""
+
+    def misfits(guess):
+        return np.linalg.norm(places - (guess[0], guess[1], 0), axis=1) + guess[2] - ranges
+
+    def gradients(guess):
+        rays = (guess[0], guess[1], 0) - places
+        rays /= np.linalg.norm(rays, axis=1)[:, None]
+        rays[:, 2] = 1
+        return rays
+
+    ranges = (times_s - times_s.min()) * speed
+    guess = [*start, -np.linalg.norm(places - (*start, 0), axis=1).min()]
+    return least_squares(misfits, guess, gradients, method="lm").x[:2]
+
+
+def store(project, hits, name="arrivals"):
+    """Add the hits to a project as one simulated recording."""
+    columns = {key: values for key, values in hits.columns.items() if key != "recording"}
+    recording = Recording(name, "simulation", end_s=float(hits["time_s"].max()), simulated=True)
+    store_recording(project, recording, [Block(Hits(columns))])
