@@ -64,4 +64,5 @@ class GainGrid:
         stencils = np.lib.stride_tricks.sliding_window_view(gains, _STENCIL, axis=2)[:, :, : self._steps]
         at_bins = (np.ascontiguousarray(stencils) @ self._weights).reshape(*gains.shape[:2], -1)
         np.put_along_axis(at_bins, self._loud[:, None], gains[:, :, self._even :], axis=2)
-        return at_bins[:, :, : self._spectra.shape[1]] * self._spectra[:, None]
+        at_bins = at_bins[:, :, : self._spectra.shape[1]]
+        return np.multiply(at_bins, self._spectra[:, None], at_bins)

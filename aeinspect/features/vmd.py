@@ -33,7 +33,7 @@ def _iterate(
         weight, node, gain = powers[row], nodes[row], gains[row]
         residual[:] = 1
         for _ in range(iterations):
-            change = 0.0
+            change = np.float32(0)
             for mode in range(len(gain)):
                 # The change is summed only until it shows that this iteration is not the last.
                 watched = change < tol
@@ -68,6 +68,7 @@ def decompose(
     alpha: float = ALPHA,
     tol: float = TOLERANCE,
     max_iterations: int = MAX_ITERATIONS,
+    out: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """On this thread: the modes (n, modes, samples), and their rising centres in cycles a sample."""
     peak = np.abs(signals).max(axis=1, keepdims=True)
@@ -80,7 +81,8 @@ def decompose(
     gains = np.zeros((len(signals), modes, nodes.shape[1]), np.float32)
     _iterate(grid.powers, nodes, gains, centres, 0.5 * stretch, float(tol), max_iterations)
     order = np.arange(len(signals))[:, None], np.argsort(centres, axis=1, kind="stable")
-    return fft.idct(grid.filter(gains[order]), overwrite_x=True) * peak[:, None], centres[order] / stretch
+    shapes = fft.idct(grid.filter(gains[order]), overwrite_x=True)
+    return np.multiply(shapes, peak[:, None], out), centres[order] / stretch
 
 
 def vmd(
@@ -112,8 +114,9 @@ def vmd(
     step = max(1, _SAMPLES_A_BATCH // length)
 
     def fill(start: int) -> None:
-        batch = rows[start : start + step].astype(result.dtype)
-        result[start : start + step] = decompose(batch, int(modes), float(alpha), tol, int(max_iterations))[0]
+        some = slice(start, start + step)
+        batch = rows[some].astype(result.dtype, copy=False)
+        decompose(batch, int(modes), float(alpha), tol, int(max_iterations), result[some])
 
     parallel_map(fill, range(0, len(rows), step))
     return result if signals.ndim == 2 else result[0]

@@ -39,7 +39,7 @@ def loss_of(symbols: Array, classes: Ints, class_count: int) -> Callable[[Floats
         states, pairs, log_total = chain.marginals(
             chain.emissions(table, symbols), transitions, np.array([len(symbols)])
         )
-        return log_total - weights @ seen, packed(states, pairs) - seen
+        return log_total - float(weights @ seen), packed(states, pairs) - seen
 
     return loss
 
@@ -57,7 +57,7 @@ def fit(examples: Examples, tuning: Tuning, progress: Progress) -> Fitted:
 
     def penalised(weights: Floats) -> tuple[float, Floats]:
         value, gradient = loss(weights)
-        return value + precision / 2 * weights @ weights, gradient + precision * weights
+        return value + precision / 2 * float(weights @ weights), gradient + precision * weights
 
     found = minimize(
         penalised,

@@ -69,7 +69,7 @@ def scores(fitted: Fitted, features: Floats, lengths: Ints) -> Floats:
     chances = np.empty((len(features), len(transitions) // STATES))
     for start in range(0, len(features), _PIECE):
         first, last = max(0, start - _MARGIN), min(len(features), start + _PIECE + _MARGIN)
-        runs = np.diff(np.clip(ends, first, last), prepend=first)
+        runs = np.diff(np.r_[first, np.clip(ends, first, last)])
         states = chain.marginals(chain.emissions(table, symbols[first:last]), transitions, runs)[0]
         by_class = states.reshape(last - first, -1, STATES).sum(axis=2)
         chances[start : start + _PIECE] = by_class[start - first :][:_PIECE]

@@ -55,7 +55,7 @@ def _components(scaled: Floats, pairs: Ints) -> Floats:
 def fit_mixture(features: Floats, pairs: Ints, count: int | None, seed: int, progress: Progress) -> Mixture:
     """`pairs` has rows of two hits that are likely one event's.
 
-    With no `count`, there are as many groups as pay for their parameters and their overlap (the ICL criterion).
+    With no `count`, there are as many groups as pay for their parameters and their overlap (ICL).
     """
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture

@@ -63,7 +63,7 @@ def _distance_evaluation(features: Floats, classes: Ints, _seed: int) -> Ranking
 def _binned(features: Floats) -> list[Ints]:
     """Each feature in bins of about equal counts, few enough to fill a table of two features."""
     count = int(np.clip(np.sqrt(len(features) / 5), 2, _MOST_BINS))
-    binned = []
+    binned: list[Ints] = []
     for values in features.T:
         _, index, seen = np.unique(values, return_inverse=True, return_counts=True)
         middle = (np.cumsum(seen) - seen / 2) / len(values)
@@ -102,7 +102,7 @@ def _chi_square(features: Floats, classes: Ints, _seed: int) -> Ranking:
 
 
 def _at_random(features: Floats, _classes: Ints, seed: int) -> Ranking:
-    return _by_score(np.random.default_rng(seed).random(features.shape[1]))
+    return _by_score(np.random.default_rng(seed).random(features.shape[1:]))
 
 
 @dataclass(frozen=True)

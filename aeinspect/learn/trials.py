@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -130,9 +131,16 @@ class Contest:
         fitted = classifier(name).fit(self.examples, replace(tuning, seed=self.seed), progress)
         return self._scored(name, fitted, time.perf_counter() - start, progress)
 
+    @cached_property
+    def _validation(self) -> svm.CrossValidation:
+        return svm.CrossValidation(self.examples)
+
     def search(self, tuning: Tuning, progress: Progress) -> tuple[Trial, svm.Search]:
+        """Searches share what earlier ones worked out, which changes their times but not their results."""
         start = time.perf_counter()
-        found = svm.search(self.examples, replace(tuning, seed=self.seed), progress.part(0, 0.9))
+        found = svm.search(
+            self.examples, replace(tuning, seed=self.seed), progress.part(0, 0.9), self._validation
+        )
         fitted = svm.fit_with(self.examples, found.c, found.gamma, progress.part(0.9, 1))
         return self._scored("svm", fitted, time.perf_counter() - start, progress), found
 

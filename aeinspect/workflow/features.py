@@ -27,10 +27,7 @@ def set_band_filter(project: Project, band_filter: BandFilter) -> None:
     """On a read-only project the filter lasts until it is closed."""
     rates = project.state.table(WAVEFORMS).get("sample_rate_hz", np.empty(0))
     band_filter.check(rates.min(initial=np.inf))
-    if project.read_only_reason:
-        project.remember({BAND_FILTER: band_filter})
-    else:
-        project.edit(f"Filter waveforms: {band_filter.describe()}", {BAND_FILTER: band_filter})
+    project.adjust(f"Filter waveforms: {band_filter.describe()}", {BAND_FILTER: band_filter})
 
 
 def features(
@@ -141,7 +138,8 @@ def waveform_view(
         return None
     raw_volts, volts, rate = raw.volts(0), filtered(raw, bands).volts(0), float(raw.sample_rate_hz[0])
     frequencies_hz, (spectrum, raw_spectrum) = amplitude_spectrum(np.stack([volts, raw_volts]), rate)
-    shapes, centres = np.empty((1, 0, len(volts))), np.empty((1, 0))
+    shapes: Floats = np.empty((1, 0, len(volts)))
+    centres: Floats = np.empty((1, 0))
     if modes:
         from aeinspect.features.vmd import decompose
 

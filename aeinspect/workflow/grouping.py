@@ -42,7 +42,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Grouping:
-    """`x`, `y` and `group` go with `rows`. A hit that lies between groups has NO_GROUP. Largest group first."""
+    """`x`, `y` and `group` go with `rows`. A hit between groups has NO_GROUP. The largest group is first."""
 
     rows: Ints
     x: Floats
@@ -96,9 +96,9 @@ def group_hits(
     for index in range(np.count_nonzero(sizes)):
         progress.check()
         own = np.flatnonzero(group == index)
-        some = own[:: 1 + len(own) // _SAMPLE_HITS]
-        x, y = np.median(position[:, some], axis=1).tolist()
-        description = f"{len(own):,} hits ({len(own) / len(rows):.0%}). {_look(state, rows[some], span_s)}"
+        few = own[:: 1 + len(own) // _SAMPLE_HITS]
+        x, y = np.median(position[:, few], axis=1).tolist()
+        description = f"{len(own):,} hits ({len(own) / len(rows):.0%}). {_look(state, rows[few], span_s)}"
         groups.append(Group(f"Group {index + 1}", rows[own], (x, y), description.strip()))
     summary = (
         f"{len(rows):,} hits form {len(groups)} group{'s' * (len(groups) != 1)}, going by their "
@@ -114,7 +114,7 @@ def _sample(state: State, seed: int) -> tuple[Ints, Ints]:
     first = np.random.default_rng(seed).choice(
         len(ordered) - 1, min(len(ordered) - 1, _SAMPLE_HITS // 2), False
     )
-    pairs = ordered[first[:, None] + [0, 1]]
+    pairs = ordered[np.column_stack([first, first + 1])]
     related = (np.ptp(timeline_s(state)[pairs], axis=1) <= event_span_s(state)) & (
         np.ptp(state.hits["channel"][pairs], axis=1) > 0
     )

@@ -1,10 +1,10 @@
 """Running the papers' comparisons of methods on a project's labelled hits, and keeping the results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aeinspect.learn.methods import SPLITS, Split, TrainingSettings
 from aeinspect.survey.errors import InputError
@@ -13,6 +13,9 @@ from aeinspect.workflow.labelled import LEAST_HITS, training_data_of
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import Slot, State
 from aeinspect.workflow.study_results import Study
+
+if TYPE_CHECKING:
+    from aeinspect.workflow.study_designs import Setup
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ STUDIES = {
         method="crf",
     ),
 }
-MOST_REPEATS = 100
+MOST_REPEATS = 30
 LEAST_TRAINING_HITS, MOST_TRAINING_HITS = 100, 20_000
 # Thinning parts the hits of an event, from which the sequence models learn, so their study takes many more.
 _SEQUENCE_HITS = MOST_TRAINING_HITS
@@ -84,8 +87,8 @@ def study_problem(state: State, key: str, left_out: Sequence[str] = ()) -> str:
     lacking = [f'"{each.name}"' for each in data.classes if each.usable and each.waveforms < LEAST_HITS]
     if not data.problem and STUDIES[key].needs_waveforms and lacking:
         return (
-            f'The study "{STUDIES[key].title}" needs waveforms, and there are too few of {", ".join(lacking)}. '
-            "Import a recording with waveforms, or choose another study."
+            f'The study "{STUDIES[key].title}" needs waveforms, and there are too few of '
+            f"{', '.join(lacking)}. Import a recording with waveforms, or choose another study."
         )
     return data.problem
 
@@ -112,12 +115,31 @@ def _training_settings(kind: StudyKind, settings: StudySettings) -> TrainingSett
     )
 
 
+def _notes(setup: "Setup", settings: StudySettings) -> Iterator[str]:
+    from aeinspect.workflow import model_notes
+
+    prepared, repeats = setup.prepared, setup.repeats
+    trained, held = max(len(each.training) for each in repeats), max(len(each.held) for each in repeats)
+    yield model_notes.data(prepared)
+    yield (
+        f"Figures are the mean ± standard deviation over the repeats ({len(repeats)}, from seed "
+        f"{settings.seed}), each trained on up to {trained:,} hits and scored on up to {held:,} others. "
+        f"{SPLITS[settings.split]}."
+    )
+    yield "Precision, recall and F1 are means over the classes, so recall is the balanced accuracy."
+    yield from (*prepared.notes, *prepared.hits.advice)
+    if settings.clean and prepared.task.rule.corrosion >= 0:
+        yield "Hits in noise windows that look like corrosion were neither trained on nor scored."
+    if len(model_notes.confounded(prepared, prepared.task.labelled.recordings)):
+        yield "Some classes have a recording to themselves, so the scores may be of telling recordings apart."
+
+
 def run_study(
     project: Project, key: str, settings: StudySettings | None = None, progress: Progress = SILENT
 ) -> Study:
     """The result replaces the last of its kind in STUDY_RESULTS. No model is changed."""
     from aeinspect.learn.trials import plan_repeats
-    from aeinspect.workflow import model_notes, study_designs
+    from aeinspect.workflow import study_designs
     from aeinspect.workflow.training_task import prepare
 
     settings = settings or StudySettings()
@@ -134,28 +156,12 @@ def run_study(
     setup = study_designs.Setup(project, prepared, repeats, settings.population, settings.iterations)
     results = getattr(study_designs, kind.design)(setup, progress.part(0.2, 1))
 
-    labelled = prepared.task.labelled
     simulated = any(recording.simulated for recording in prepared.recordings)
-    notes = [
-        model_notes.data(prepared),
-        f"Figures are the mean ± standard deviation of {len(repeats)} repeat{'s' * (len(repeats) > 1)} from seed "
-        f"{settings.seed}, each trained on up to {max(len(each.training) for each in repeats):,} hits and scored "
-        f"on up to {max(len(each.held) for each in repeats):,} others. {SPLITS[settings.split]}.",
-        "Precision, recall and F1 are means over the classes, so recall is the balanced accuracy.",
-        *prepared.notes,
-        *prepared.hits.advice,
-    ]
-    if settings.clean and prepared.task.rule.corrosion >= 0:
-        notes.append("Hits in noise windows that look like corrosion were neither trained on nor scored.")
-    if len(model_notes.confounded(prepared, labelled.recordings)):
-        notes.append(
-            "Some classes have a recording to themselves, so the scores may be of telling recordings apart."
-        )
     study = Study(
         kind.title + " (simulated data)" * simulated,
         datetime.now().astimezone(),
         tuple(results.findings),
-        tuple(notes),
+        tuple(_notes(setup, settings)),
         tuple(results.tables),
         tuple(results.charts),
         simulated,

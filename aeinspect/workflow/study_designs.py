@@ -18,17 +18,19 @@ from aeinspect.workflow.project import Project
 from aeinspect.workflow.study_figures import (
     BALANCED,
     SCORE_HEADINGS,
+    TIMED_HEADINGS,
     accuracy_curve,
-    balanced,
+    balanced_row,
     roc_figures,
     score_cells,
     score_table,
+    timed_cells,
     verdict,
 )
 from aeinspect.workflow.study_results import Cell, Chart, Curve, Estimate, StudyTable
 from aeinspect.workflow.training_task import Prepared
 
-# Where features are compared, a search would cost a hundred times as much and add only its own scatter.
+# Where features are compared, a search would cost far more and add only its own scatter.
 _JUDGE = "svm-grid"
 _KEPT_FEATURES = 20
 _FEATURE_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 25, 30, 35)
@@ -104,7 +106,6 @@ def _named(
 
 def optimisers(setup: Setup, progress: Progress) -> Results:
     contests = [contest.best("ide", _KEPT_FEATURES) for contest in setup.contests()]
-    contests[0].warm_up(["svm"], progress)
     longest, favourite = max(setup.iterations), OPTIMISERS["bes"]
     evaluations = setup.population * (1 + longest * favourite.cost)
     budgets = [replace(setup.tuning, iterations=count) for count in sorted(set(setup.iterations))]
@@ -153,7 +154,7 @@ def selectors(setup: Setup, progress: Progress) -> Results:
             for count, step in steps(counts, own)
         }
     half = min(counts, key=lambda count: abs(count - size / 2))
-    rows = tuple((count, *(Estimate.of(balanced(own[count])) for own in trials.values())) for count in counts)
+    rows = tuple(balanced_row(count, (own[count] for own in trials.values())) for count in counts)
     title, at_half = (
         "Balanced accuracy (%) against the number of features",
         {n: t[half] for n, t in trials.items()},
@@ -183,10 +184,8 @@ def domains(setup: Setup, progress: Progress) -> Results:
         trials[domain] = setup.rivals(("tree", "bp", "knn", "svm"), contests, step)
     favourite = _title("svm")
     areas, charts = roc_figures(trials[everything], setup.class_names)
-    summary = tuple(
-        (domain, *(Estimate.of(balanced(t)) for t in own.values())) for domain, own in trials.items()
-    )
-    rows = tuple((domain, name, *score_cells(t)) for domain, own in trials.items() for name, t in own.items())
+    summary = tuple(balanced_row(domain, own.values()) for domain, own in trials.items())
+    rows = tuple((domain, name, *timed_cells(t)) for domain, own in trials.items() for name, t in own.items())
     return Results(
         [
             verdict("On the features of all domains", trials[everything], favourite),
@@ -199,7 +198,7 @@ def domains(setup: Setup, progress: Progress) -> Results:
                 "Balanced accuracy (%) by domain and classifier", ("Features", *trials[everything]), summary
             ),
             StudyTable(
-                "All scores by domain and classifier", ("Features", "Classifier", *SCORE_HEADINGS), rows
+                "All scores by domain and classifier", ("Features", "Classifier", *TIMED_HEADINGS), rows
             ),
             areas,
         ],
@@ -239,7 +238,7 @@ def sequences(setup: Setup, progress: Progress) -> Results:
     }
     areas, charts = roc_figures(rivals, setup.class_names)
     return Results(
-        [verdict(f"On a mixed stream, from {size} hit parameters", rivals, _title("crf"))],
+        [verdict("From hit parameters on a mixed stream", rivals, _title("crf"))],
         [
             score_table("The CRF and its rivals", "Classifier", rivals),
             areas,

@@ -1,6 +1,6 @@
 """Turning trials into the tables, curves and sentences that the studies share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.special import stdtrit
@@ -9,7 +9,8 @@ from aeinspect.learn.trials import FALSE_POSITIVE_RATES, Trial
 from aeinspect.workflow.study_results import Cell, Chart, Curve, Estimate, StudyTable
 
 BALANCED = "Balanced accuracy (%)"
-SCORE_HEADINGS = ("Accuracy (%)", "Precision (%)", "Recall (%)", "F1 (%)", "Training time (s)")
+SCORE_HEADINGS = ("Accuracy (%)", "Precision (%)", "Recall (%)", "F1 (%)")
+TIMED_HEADINGS = (*SCORE_HEADINGS, "Training time (s)")
 # Each rival's trials, one a repeat, by its name.
 Rivals = Mapping[str, Sequence[Trial]]
 
@@ -21,15 +22,20 @@ def balanced(trials: Sequence[Trial]) -> list[float]:
 def score_cells(trials: Sequence[Trial]) -> tuple[Cell, ...]:
     scores = [trial.scores for trial in trials]
     shares = [(each.accuracy, each.precision.mean(), each.recall.mean(), each.f1.mean()) for each in scores]
-    return (
-        *(Estimate.of(column) for column in 100 * np.transpose(shares)),
-        Estimate.of([trial.training_s for trial in trials], 3),
-    )
+    return tuple(Estimate.of(column) for column in 100 * np.transpose(shares))
+
+
+def timed_cells(trials: Sequence[Trial]) -> tuple[Cell, ...]:
+    return *score_cells(trials), Estimate.of([trial.training_s for trial in trials], 3)
 
 
 def score_table(title: str, heading: str, rivals: Rivals) -> StudyTable:
-    rows = tuple((name, *score_cells(trials)) for name, trials in rivals.items())
-    return StudyTable(title, (heading, *SCORE_HEADINGS), rows)
+    rows = tuple((name, *timed_cells(trials)) for name, trials in rivals.items())
+    return StudyTable(title, (heading, *TIMED_HEADINGS), rows)
+
+
+def balanced_row(name: Cell, columns: Iterable[Sequence[Trial]]) -> tuple[Cell, ...]:
+    return name, *(Estimate.of(balanced(trials)) for trials in columns)
 
 
 def accuracy_curve(name: str, trials_by_x: Mapping[int, Sequence[Trial]]) -> Curve:
@@ -37,7 +43,8 @@ def accuracy_curve(name: str, trials_by_x: Mapping[int, Sequence[Trial]]) -> Cur
 
 
 def roc_figures(rivals: Rivals, class_names: Sequence[str]) -> tuple[StudyTable, list[Chart]]:
-    rows, charts = [], []
+    rows: list[tuple[Cell, ...]] = []
+    charts = []
     for label, class_name in enumerate(class_names):
         areas, curves = [], []
         for name, trials in rivals.items():
@@ -69,5 +76,6 @@ def verdict(opening: str, rivals: Rivals, favourite: str) -> str:
     named = {name: f"{name}, the published choice," if name == favourite else name for name in values}
     return (
         f"{opening}, {named[best]} comes first with {Estimate.of(values[best])}% balanced accuracy, and "
-        f"{named[compared]} is number {place} of {len(values)} with {Estimate.of(values[compared])}%. {judgement}"
+        f"{named[compared]} is number {place} of {len(values)} with {Estimate.of(values[compared])}%. "
+        + judgement
     )

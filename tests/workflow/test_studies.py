@@ -138,8 +138,8 @@ def test_the_verdict_says_when_the_published_choice_loses():
 
     rivals = {"A": trials(20, 21, 22), "B": trials(2, 2, 4), "C": trials(0, 12, 0)}
     assert verdict("Here", rivals, "A") == (
-        "Here, B comes first with 97.3 ± 1.2% balanced accuracy, and A, the published choice, is number 3 of 3 "
-        "with 79.0 ± 1.0%. The gap stands out from its scatter between repeats."
+        "Here, B comes first with 97.3 ± 1.2% balanced accuracy, and A, the published choice, is number "
+        "3 of 3 with 79.0 ± 1.0%. The gap stands out from its scatter between repeats."
     )
     assert verdict("Here", rivals, "B").endswith("neither is clearly better.")
     assert str(Estimate.of([1.26])) == "1.3"
