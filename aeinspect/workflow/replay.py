@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from aeinspect.formats.options import ImportOptions
-from aeinspect.formats.reader import Reader
+from aeinspect.formats.reader import Reader, Skipped
 from aeinspect.formats.registry import find_recordings
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import Columns
@@ -53,6 +53,10 @@ class _Paced(HeldBlocks):
     @property
     def waveforms_only(self) -> bool:
         return self.source.waveforms_only
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return self.source.skipped
 
     @property
     def is_over(self) -> bool:
