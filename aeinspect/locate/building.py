@@ -85,7 +85,7 @@ def _log_rates(hits: Array, counted: Mask, extent: tuple[float, float]) -> Float
     sensor = hits["sensor"].astype(np.int16)
     order = np.argsort(sensor, kind="stable")
     sensor, counted = sensor[order], counted[order]
-    ranges = np.r_[hits["range"][order[counted]], 0.0]
+    ranges = np.append(hits["range"].copy()[order[counted]], 0.0)
     totals = np.bincount(sensor[counted], minlength=sensor.max(initial=0) + 1)
     first, end = starts_of(totals)[sensor], np.cumsum(totals)[sensor]
     after = np.cumsum(counted)
@@ -113,9 +113,12 @@ def _likely_triples(
     expected = all_hits / sensors**2 * np.sum(1 / np.arange(3, sensors + 1))
     probability = np.ones(len(evidence))
     for _ in range(6):
-        unrelated = np.r_[probability < 0.5, True][triple]
+        doubted = probability < 0.5
+        unrelated = np.append(doubted, True)[triple]
         clutter = np.bincount(triple[taken], _log_rates(hits, unrelated, extent)[taken])
         for _ in range(4):
             log_odds = evidence - clutter + np.log(probability.sum() / expected + 1e-12)
             probability = (1 + np.tanh(log_odds / 2)) / 2
+        if np.array_equal(probability < 0.5, doubted):
+            break
     return probability > LEAST_TRIPLE_PROBABILITY

@@ -13,7 +13,7 @@ from aeinspect.survey.compiled import kernel
 from aeinspect.survey.events import NO_EVENT
 
 Record = Any
-# Nothing here allocates, and leaving out reference counts and unused wrappers halves the time to compile.
+# Nothing here allocates, and leaving out reference counts and unused wrappers shortens compiling.
 _entry = kernel(_nrt=False, no_cfunc_wrapper=True)
 _inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 
@@ -45,6 +45,13 @@ def _confine(source: Record) -> None:
     place[1] *= shrink
     for p in range(4):
         place[p] = min(max(place[p], source.low[p]), source.high[p])
+
+
+@_inner
+def _start_from(arrival: Record, source: Record) -> None:
+    _confine(source)
+    source.start = 0.0
+    source.start = _misfit(arrival, source)
 
 
 @_inner
@@ -121,7 +128,7 @@ def _fit(arrivals: Array, begin: Any, end: int, source: Record) -> None:
                 for p in range(4):
                     mean[p] += slope[p]
                     pull[p] += slope[p] * misfit
-                    for q in range(4):
+                    for q in range(p + 1):
                         matrix[p, q] += slope[p] * slope[q]
         # The start is linear, and centring the gradients takes it out of the equations.
         source.start += total / count
@@ -135,8 +142,8 @@ def _fit(arrivals: Array, begin: Any, end: int, source: Record) -> None:
             mean[p] /= count
             pull[p] -= mean[p] * total
         for p in range(4):
-            for q in range(4):
-                matrix[p, q] -= count * mean[p] * mean[q]
+            for q in range(p + 1):
+                matrix[p, q] = matrix[q, p] = matrix[p, q] - count * mean[p] * mean[q]
         _invert(source)
         if least - source.squares < tolerance or iteration == 39 or abs(_bounded_step(source)) < tolerance:
             return
@@ -155,8 +162,7 @@ def fit_events(arrivals: Array, bounds: Ints, model: Array, fitted: Array) -> No
     for event in range(len(fitted)):
         result = fitted[event]
         place[0], place[1], place[2], place[3] = result.x, result.y, result.z, result.slowness
-        _confine(source)
-        source.start += _misfit(arrivals[bounds[event]], source)
+        _start_from(arrivals[bounds[event]], source)
         _fit(arrivals, bounds[event], bounds[event + 1], source)
         result.x, result.y, result.z, result.slowness = place[0], place[1], place[2], place[3]
         result.start, result.squares = source.start, source.squares
@@ -190,8 +196,7 @@ def _place_from_three(a: Record, b: Record, c: Record, sign: float, source: Reco
         return False
     place = source.place
     place[0], place[1], place[2], place[3] = a.x + ux + vx * distance, a.y + uy + vy * distance, height, 1.0
-    _confine(source)
-    source.start += _misfit(a, source)
+    _start_from(a, source)
     return True
 
 

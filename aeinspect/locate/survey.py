@@ -36,10 +36,9 @@ class _Heard:
 
     @staticmethod
     def of(hits: Hits, tank: Tank, shift_s: Floats) -> "_Heard":
+        channels = [sensor.channel for sensor in tank.enabled_sensors]
         sensor_of_channel = np.full(2**16, -1, np.int16)
-        sensor_of_channel[[sensor.channel for sensor in tank.enabled_sensors]] = np.arange(
-            len(tank.enabled_sensors)
-        )
+        sensor_of_channel[channels] = np.arange(len(channels))
         time_s = hits["time_s"] + shift_s if len(shift_s) else hits["time_s"]
         return _Heard(sensor_of_channel[hits["channel"]], time_s, hits["amplitude_db"])
 
@@ -89,9 +88,9 @@ def refit(hits: Hits, events: Events, tank: Tank, progress: Progress = SILENT) -
     grouped = _Grouped(rows, bounds, found)
     calibration = _calibrate(heard, grouped, tank, assumed_noise_m(tank))
     moved = _events(hits, heard, grouped, tank, events.hit_shift_s, calibration, progress)
-    return replace(
-        moved, uncertainty_m=np.where(events.three_sensor, events.uncertainty_m, moved.uncertainty_m)
-    )
+    # A fit cannot see a three-sensor event's second solution, which its radius already takes in.
+    radius_m = np.where(events.three_sensor, events.uncertainty_m, moved.uncertainty_m)
+    return replace(moved, uncertainty_m=radius_m)
 
 
 def _stretches(heard: _Heard, recording: Ints) -> list[Ints]:
@@ -117,9 +116,8 @@ def _build(heard: _Heard, stretches: list[Ints], tank: Tank, misfit_m: float, pr
         taken = np.flatnonzero(built.hit_event != NO_EVENT)
         first = np.full(len(built.found), len(rows))
         np.minimum.at(first, built.hit_event[taken], taken)
-        return rows[taken[np.argsort(first[built.hit_event[taken]], kind="stable")]], built.found[
-            np.argsort(first)
-        ]
+        by_event = taken[np.argsort(first[built.hit_event[taken]], kind="stable")]
+        return rows[by_event], built.found[np.argsort(first)]
 
     parts = [(np.empty(0, np.int32), np.empty(0, FOUND)), *parallel_map(build, stretches, progress)]
     rows, found = (np.concatenate(column) for column in zip(*parts, strict=True))

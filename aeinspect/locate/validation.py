@@ -14,6 +14,8 @@ SPEED_M_PER_S = (200.0, 13_000.0)
 MOST_SENSORS = 256
 HIGHEST_CHANNEL = 32_767
 HIGHEST_M = 60.0
+FASTEST_LIQUID_M_PER_S = 2_500.0
+LARGEST_PLATE_M = 5.0
 
 
 def check_tank(tank: Tank) -> None:
@@ -64,6 +66,17 @@ def _check_speed(speed: float) -> None:
     raise InputError(
         f"A speed of sound of {speed:g} m/s is not between {low:g} and {high:,.0f} m/s. "
         f"The unit is metres a second: about 1,480 in water.{''.join(guesses)}"
+    )
+
+
+def speed_doubt(tank: Tank) -> str:
+    """Water in feet a second reads like steel in metres a second, so it can be doubted but not refused."""
+    speed = tank.speed_m_per_s
+    if speed <= FASTEST_LIQUID_M_PER_S or tank.floor.span_m <= LARGEST_PLATE_M:
+        return ""
+    return (
+        f"{speed:,g} m/s is a speed in metal, but a tank's sensors hear through the liquid. "
+        f"If it is in feet a second, give {speed * 0.3048:.0f}."
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from aeinspect.locate.layout import resized, with_ring, with_sensors
 from aeinspect.locate.products import PRODUCTS, TYPED_SPEED, with_product, with_product_speed
-from aeinspect.locate.validation import check_tank, layout_problem
+from aeinspect.locate.validation import check_tank, layout_problem, speed_doubt
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import NO_CHANNEL
 from aeinspect.survey.tank import Fitting, Floor, Role, Sensor, Tank
@@ -176,4 +176,7 @@ def setup_notes(state: State) -> list[str]:
         "Channels with hits but no sensor, whose hits are not located": unplaced,
         "Sensors with no hits": silent,
     }
-    return [f"{what}: {', '.join(map(str, sorted(found)))}." for what, found in notes.items() if found]
+    listed = [f"{what}: {', '.join(map(str, sorted(found)))}." for what, found in notes.items() if found]
+    if NO_CHANNEL in channels(state):
+        listed.append("Hits with no channel number cannot be located.")
+    return [note for note in (speed_doubt(tank), *listed) if note]

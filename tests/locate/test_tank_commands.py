@@ -23,6 +23,7 @@ def test_tank_then_locate(run, project):
     assert "11 floor, 1 disabled" in said
     assert "Located 60 events" in run("locate", project.path)[1]
     assert "not located: 9, 10, 11, 12" in run("tank", project.path, "--ring", 8)[1]
+    assert "feet a second, give 1481" in run("tank", project.path, "--speed", 4860)[1]
 
 
 def test_what_is_not_given_is_kept(run, tmp_path):
