@@ -42,7 +42,7 @@ def _systematic_errors(fitter: Fitter, drip: Mask) -> tuple[float, float]:
     unit = fitter.calibration.misfit_m / np.array([fitter.tank.floor.span_m, 1.0])
     low, high = (np.array(SLOWNESS_LIMITS) - 1) / unit[0]
     # Noise and the wall bias the fits by about this much, however many events there are.
-    bias = np.array([0.05 + 15 * unit[0], 0.01])
+    bias = 0.05 + 15 * unit[0]
     errors = np.zeros(2)
     for _ in range(5):
         model = _quadratic_misfits(fitter, drip, errors * unit, unit)

@@ -41,8 +41,8 @@ LOCATE_SETTINGS: Slot[LocateSettings] = Slot("locate_settings", LocateSettings, 
 EVENTS: Slot[Located | None] = Slot("events", Located | None, None)
 EVENT_TOPICS = (HITS, RECORDINGS, TANK, LOCATE_SETTINGS, EVENTS)
 PICKED_SAMPLES = 2_000_000
-# A speed that the arrivals contradict by more than this share is pointed out.
-NOTABLE_SPEED_ERROR = 0.01
+# A speed that the arrivals contradict by more than this share is pointed out. Slow rises explain less.
+NOTABLE_SPEED_ERROR = 0.02
 
 
 def set_locate_settings(project: Project, settings: LocateSettings) -> None:

@@ -93,11 +93,11 @@ def test_cancel_stores_nothing(survey):
 
 def test_another_speed_moves_the_same_events_as_locating_at_it_would(survey):
     events = locate(survey)
-    moved = locating.relocated(survey.state, 1450)
+    moved = locating.relocated(survey.state, 1430)
     assert current_events(survey.state) is events
     assert np.array_equal(moved.hit_event, events.hit_event)
     assert np.median(np.hypot(moved.x_m - events.x_m, moved.y_m - events.y_m)) > 0.1
-    tank_setup.set_speed(survey, 1450)
+    tank_setup.set_speed(survey, 1430)
     assert np.median(np.abs(locate(survey).x_m - moved.x_m)) < 1e-3
     assert locating.fitting_speed_m_per_s(survey.state) == pytest.approx(1480, abs=8)
     assert "better than the stated speed" in locating.locating_summary(survey.state)
