@@ -1,9 +1,10 @@
 """The HDF5 file as a whole: creating, opening, locking, versions and transactions."""
 
 import errno
+import os
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import TypeVar
@@ -14,6 +15,7 @@ import numpy as np
 from aeinspect.store.disk import Disk, sync_folder
 from aeinspect.store.journal import PAGE, JournaledFile
 from aeinspect.survey.errors import InputError
+from aeinspect.survey.progress import Progress
 from aeinspect.survey.version import VERSION
 
 T = TypeVar("T")
@@ -24,6 +26,7 @@ _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # The 1.8 layout has checksums but no "open for writing" flag, which would lock a file after a crash.
 # Without a chunk cache, appending to a chunk writes only the new bytes.
 _H5_OPTIONS = {"libver": ("v108", "v108"), "rdcc_nbytes": 0}
+_COPY_BYTES = 8 << 20
 # What h5py raises when it meets a damaged structure.
 _DAMAGE = (OSError, KeyError, RuntimeError, ValueError, TypeError, IndexError)
 
@@ -53,12 +56,9 @@ def create(path: Path) -> None:
         h5.flush()
         image = h5.id.get_file_image()
     try:
-        disk = Disk(partial, "xb")
-        try:
+        with closing(Disk(partial, "xb")) as disk:
             disk.write(0, image)
             disk.sync()
-        finally:
-            disk.close()
         partial.rename(path)
         sync_folder(path.parent)
     except OSError as error:
@@ -211,6 +211,21 @@ class Container:
                 self._file.commit()
             except OSError as error:
                 raise self._not_saved(error) from error
+
+    def copy_to(self, path: Path, progress: Progress) -> None:
+        """Copy the last commit. Call it between transactions."""
+        first_page = self.read(lambda _: self._first_page)
+        with closing(Disk(self.path, "rb")) as source, closing(Disk(path, "wb")) as target:
+            file = JournaledFile(source, writable=False)
+            size = file.seek(0, os.SEEK_END)
+            for offset in progress.over(range(0, size, _COPY_BYTES), "Copying the project"):
+                file.seek(offset)
+                target.write(offset, file.read(min(_COPY_BYTES, size - offset)))
+            target.sync()
+        if self.read(lambda _: self._first_page) != first_page:
+            raise InputError(
+                "another program changed it during the copy. Try again when that is idle.", self.path
+            )
 
     def close(self) -> None:
         with self._handle_lock:

@@ -8,11 +8,16 @@ from pathlib import Path
 from aeinspect.survey.errors import InputError
 
 
-@contextmanager
-def replacing(path: Path, *suffixes: str) -> Iterator[Path]:
-    """Yield a path to write to. Requiring one of `suffixes` keeps a slip from overwriting a project."""
+def require_suffix(path: Path, *suffixes: str) -> None:
+    """Keeps a slip from overwriting a project or a recording."""
     if path.suffix.lower() not in suffixes:
         raise InputError(f"the name must end in {' or '.join(suffixes)}.", path)
+
+
+@contextmanager
+def replacing(path: Path, *suffixes: str) -> Iterator[Path]:
+    """Yield a path to write to in its place."""
+    require_suffix(path, *suffixes)
     partial = path.with_name(f".{uuid.uuid4().hex}{path.suffix.lower()}")
     try:
         partial.touch()

@@ -1,6 +1,7 @@
 """The one filter for all panels and for training. It hides hits and changes none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -28,13 +29,38 @@ class HitFilter:
     hidden_classes: tuple[int, ...] = ()
     confidence: Limits = OPEN
 
+    def describe(self) -> str:
+        """The limits that bear on what is counted, which those of class and confidence do not."""
+
+        def limited(name: str, limits: Limits, unit: str, scale: float = 1.0) -> str:
+            ends = [
+                f"{word} {end * scale:g}"
+                for word, end in zip(("from", "up to"), limits, strict=True)
+                if end is not None
+            ]
+            return " ".join([name, *ends, unit]) if ends else ""
+
+        parts = (
+            limited("time", self.time_s, "s"),
+            limited("amplitude", self.amplitude_db, "dB"),
+            limited("peak frequency", self.peak_frequency_hz, "kHz", 1e-3),
+            *(limited("no peak frequency", band, "kHz", 1e-3) for band in self.hidden_frequencies_hz),
+            *(f"not channel {channel}" for channel in self.hidden_channels),
+        )
+        return ", ".join(filter(None, parts))
+
 
 FILTER: Slot[HitFilter] = Slot("filter", HitFilter, HitFilter())
 FILTER_TOPICS = (*CLASS_TOPICS, FILTER)
 
 
+def change_filter(project: Project, **limits: Any) -> None:
+    """Set some fields of `HitFilter` and keep the others."""
+    with project.lock:
+        set_filter(project, replace(project.state.get(FILTER), **limits))
+
+
 def set_filter(project: Project, hit_filter: HitFilter) -> None:
-    """On a read-only project the filter lasts until it is closed."""
     limited = {
         "time": hit_filter.time_s,
         "amplitude": hit_filter.amplitude_db,
@@ -44,10 +70,9 @@ def set_filter(project: Project, hit_filter: HitFilter) -> None:
     for name, (low, high) in limited.items():
         if low is not None and high is not None and low > high:
             raise InputError(f"The filter's lowest {name} is above its highest.")
-    if project.read_only_reason:
-        project.remember({FILTER: hit_filter})
-    else:
-        project.edit("Change the filter", {FILTER: hit_filter})
+    project.adjust(
+        f"Filter hits: {hit_filter.describe() or 'no limits of measurement'}", {FILTER: hit_filter}
+    )
 
 
 def _outside(values: Array, limits: Limits) -> Mask:

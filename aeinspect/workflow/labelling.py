@@ -12,6 +12,7 @@ from aeinspect.survey.errors import InputError
 from aeinspect.survey.windows import Window
 from aeinspect.workflow.labels import CLASSES, HIT_LABELS, WINDOWS, HitLabels
 from aeinspect.workflow.project import Project
+from aeinspect.workflow.recordings import RECORDINGS
 from aeinspect.workflow.state import Slot
 
 SHORTEST_WINDOW_S = 1e-3
@@ -61,9 +62,9 @@ def add_windows(project: Project, windows: Sequence[Window]) -> None:
     _swap(project, "Add", (), windows)
 
 
-def change_window(project: Project, old: Window, new: Window) -> None:
-    if new != old:
-        _swap(project, "Change", [old], [new])
+def change_windows(project: Project, old: Sequence[Window], new: Sequence[Window]) -> None:
+    if list(new) != list(old):
+        _swap(project, "Change", old, new)
 
 
 def remove_windows(project: Project, windows: Sequence[Window]) -> None:
@@ -153,3 +154,11 @@ def change_class(project: Project, index: int, name: str, meaning: Meaning, colo
             old, name=_checked_name(project, name, index), meaning=meaning, colour=colour
         )
         project.edit(f"Change the class {old.name}", {CLASSES: tuple(classes)})
+
+
+def end_running_windows(project: Project) -> None:
+    """At the ends of their recordings."""
+    with project.lock:
+        for running in project.state.get(RUNNING_WINDOWS):
+            end_s = project.state.get(RECORDINGS)[running.recording].end_s
+            toggle_running_window(project, running.hit_class, running.recording, end_s)

@@ -14,6 +14,9 @@ import numpy as np
 from aeinspect.store import container, records, samples, tables
 from aeinspect.store.disk import Disk
 from aeinspect.survey.arrays import Array, Ints
+from aeinspect.survey.errors import InputError
+from aeinspect.survey.output import replacing
+from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.waveforms import Waveforms
 from aeinspect.workflow.mirror import Mirror
 from aeinspect.workflow.state import HISTORY, TABLES, WAVEFORMS, Held, Slot, State, Table, Topic
@@ -92,6 +95,16 @@ class Project:
         with self.lock:
             self._container.close()
 
+    def copy_to(self, path: Path, progress: Progress = SILENT) -> None:
+        """Write the project as it stands to another file. Edits wait meanwhile."""
+        if path.exists():
+            if path.samefile(self.path):
+                raise InputError("this is the project itself, in which every change is already saved.", path)
+            with Project(path) as replaced:
+                replaced.require_writable()
+        with self.lock, replacing(path, ".h5") as partial:
+            self._container.copy_to(partial, progress)
+
     @property
     def read_only_reason(self) -> str:
         return self._container.read_only_reason
@@ -168,6 +181,13 @@ class Project:
         """Set slots as one durable step that can be undone, described like "Add a rain window"."""
         with self.lock:
             self._apply(Edit(description, values), description, self.undo_stack, self.redo_stack.clear)
+
+    def adjust(self, description: str, values: Values) -> None:
+        """An edit that a read-only project allows too, and keeps until it is closed."""
+        if self.read_only_reason:
+            self.remember(values)
+        else:
+            self.edit(description, values)
 
     def undo(self) -> None:
         self._reverse("Undo", self.undo_stack, self.redo_stack)

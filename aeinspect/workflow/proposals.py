@@ -79,9 +79,9 @@ def _raised_periods(edges: Floats, rates: Floats) -> list[tuple[float, float]]:
     return [(float(edges[run[0]]), float(edges[run[-1] + 1])) for run in runs]
 
 
-def reject_proposal(project: Project, proposal: Proposal) -> None:
+def reject_proposals(project: Project, rejected: list[Proposal]) -> None:
+    description = f"Reject the window proposed at {rejected[0].start_s:.1f} s" + " and others" * (
+        len(rejected) > 1
+    )
     with project.lock:
-        rejected = (*project.state.get(REJECTED_PROPOSALS), proposal)
-        project.edit(
-            f"Reject the window proposed at {proposal.start_s:.1f} s", {REJECTED_PROPOSALS: rejected}
-        )
+        project.edit(description, {REJECTED_PROPOSALS: (*project.state.get(REJECTED_PROPOSALS), *rejected)})

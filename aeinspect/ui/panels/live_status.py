@@ -1,0 +1,136 @@
+"""The live recording's state, whether to pack up, and a large button to start and end each class's window."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton
+
+from aeinspect.survey.classes import Classes
+from aeinspect.ui.dialogs.assessment import ask_assessment_settings
+from aeinspect.ui.dialogs.live import SPEEDS
+from aeinspect.ui.live import toggle_window
+from aeinspect.ui.panel import Panel
+from aeinspect.ui.panels.health import HEALTH_TOPICS, watch_monitor
+from aeinspect.ui.panels.sensor_checks import STAGE_TITLES, ask_breaks
+from aeinspect.ui.session import Session
+from aeinspect.ui.widgets.build import (
+    Choice,
+    Text,
+    button,
+    column,
+    empty,
+    literal,
+    menu_button,
+    row,
+    shrinkable,
+    swatch,
+)
+from aeinspect.workflow.assess.monitoring import Monitor
+from aeinspect.workflow.labelling import RUNNING_WINDOWS
+from aeinspect.workflow.labels import CLASSES
+from aeinspect.workflow.models import MODELS
+from aeinspect.workflow.replay import Replay
+
+_BUTTONS_A_ROW = 10
+_NOT_LIVE = "Nothing is being followed."
+
+
+class LivePanel(Panel):
+    topics = (*HEALTH_TOPICS, MODELS)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.pack_up, self.status, self.alarm = Text(), shrinkable(Text(wrap=False)), Text(kind="bad")
+        self.switch = button("", self._switch, kind="primary")
+        self.model = Choice({}, self._choose_model, "The model that classifies hits as they arrive")
+        self.speed = Choice(SPEEDS, self._change_speed, "The replay's speed")
+        self.now = button("Now", lambda: session.show_time(None), "Return to the present (N)")
+        plan = button(
+            "Plan…", lambda: ask_assessment_settings(self, session), "The minutes of valid time planned"
+        )
+        self.class_buttons: list[QPushButton] = []
+        self._classes: Classes = ()
+        self._grid = QGridLayout()
+        tools = row(
+            self.switch,
+            (self.status, 1),
+            self.speed,
+            self.model,
+            menu_button("Mark breaks", self._fill_breaks),
+            plan,
+            self.now,
+        )
+        self.setLayout(column(tools, self.pack_up, self.alarm, self._grid, None, margin=4))
+
+    def _switch(self) -> None:
+        self.session.live.finish() if self.session.live else self.session.live_wanted.emit()
+
+    def _choose_model(self, identity: str) -> None:
+        if self.session.live:
+            self.session.live.model_identity = identity
+
+    def _change_speed(self, speed: float) -> None:
+        if self.session.live and isinstance(feed := self.session.live.feed, Replay):
+            feed.set_speed(speed)
+
+    def _fill_breaks(self, menu: QMenu) -> None:
+        for stage, title in STAGE_TITLES.items():
+            menu.addAction(f"{title}…", partial(ask_breaks, self, stage))
+
+    def refresh(self) -> None:
+        live, state = self.session.live, self.session.state
+        self.switch.setText("Stop" if live else "Follow or replay…")
+        self.model.offer(
+            {"": "No model"} | {model.identity: f"Model: {model.name}" for model in state.get(MODELS)}
+        )
+        self.model.setVisible(live is not None)
+        self.speed.setVisible(live is not None and isinstance(live.feed, Replay))
+        lines = [_NOT_LIVE]
+        if live:
+            self.model.show_value(live.model_identity)
+            self.speed.show_value(getattr(live.feed, "speed", None))
+            behind = live.unclassified
+            lines = [
+                live.feed.status.message,
+                live.feed.status.warning,
+                f"Classifying is {behind:,} hits behind." * (behind > 0),
+            ]
+        self.status.setText(" ".join(filter(None, lines)))
+        self.status.setToolTip(self.status.text())
+        self._show_buttons(state.get(CLASSES))
+        watch_monitor(self, self._show_monitor)
+
+    def _show_monitor(self, now: Monitor) -> None:
+        self.pack_up.say(f"Can I pack up? {now.pack_up_line}", "good" if now.can_pack_up else "warning")
+        self.alarm.say(" ".join(alarm.sentence for alarm in now.alarms[:2]) if self.session.live else "")
+
+    def _show_buttons(self, classes: Classes) -> None:
+        if classes != self._classes:
+            empty(self._grid)
+            self._classes, self.class_buttons = classes, []
+            for index, each in enumerate(classes):
+                made = shrinkable(button("", partial(toggle_window, self.session, index), kind="glove"))
+                made.setCheckable(True)
+                made.setIcon(swatch(each.colour))
+                made.setIconSize(QSize(12, 12))
+                made.setToolTip(
+                    "Press as the noise starts, and again as it ends."
+                    + f" Key {index + 1} does the same." * (index < 9)
+                )
+                self._grid.addWidget(made, *divmod(index, _BUTTONS_A_ROW))
+                self.class_buttons.append(made)
+        live = self.session.live
+        started_s = {each.hit_class: each.start_s for each in self.session.state.get(RUNNING_WINDOWS)}
+        now_s = live.feed.now_s() if live else None
+        for index, (made, each) in enumerate(zip(self.class_buttons, classes, strict=True)):
+            key = f"{index + 1}  " * (index < 9)
+            running = (
+                ""
+                if index not in started_s
+                else "\nEnd"
+                if now_s is None
+                else f"\nEnd ({now_s - started_s[index]:.0f} s)"
+            )
+            made.setText(key + literal(each.name) + running)
+            made.setChecked(index in started_s)
+            made.setEnabled(live is not None or index in started_s)

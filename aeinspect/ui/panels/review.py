@@ -1,0 +1,118 @@
+"""Stepping through leak indications, clusters and doubtful events, accepting or overruling each."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit
+
+from aeinspect.ui.panel import Panel
+from aeinspect.ui.session import Session
+from aeinspect.ui.widgets.build import Text, button, column, row
+from aeinspect.ui.widgets.tables import Table
+from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
+from aeinspect.workflow.assess.review import ReviewItem, accept, overrule, reopen, review_queue
+
+_KEYS = (
+    "Up and Down step through the list. A accepts. O overrules, once you have typed why and pressed Enter."
+)
+
+
+class ReviewPanel(Panel):
+    topics = ASSESSMENT_TOPICS
+    live_interval_s = 10.0
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.queue: tuple[ReviewItem, ...] = ()
+        self._stepping_on = False
+        self.table = Table("Nothing to review: there are no leak indications, clusters or doubtful events.")
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.chosen.connect(self._look)
+        self._description, self.note = Text(), QLineEdit(placeholderText="Note, which the report quotes")
+        self.note.returnPressed.connect(self._confirm_note)
+        self._is_overruling = False
+        actions: dict[str, Callable[[], None]] = {
+            "Accept": self.accept,
+            "Overrule": self.overrule,
+            "Reopen": self.reopen,
+        }
+        self.buttons = {text: button(text, act) for text, act in actions.items()}
+        for text, act in actions.items():
+            QShortcut(QKeySequence(text[0]), self, act, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.setLayout(
+            column(
+                Text(_KEYS, "muted"),
+                (self.table, 1),
+                self._description,
+                row(self.note, *self.buttons.values()),
+                margin=6,
+            )
+        )
+
+    def set_seen(self, is_seen: bool) -> None:
+        super().set_seen(is_seen)
+        if is_seen:
+            self.table.setFocus()
+
+    @property
+    def item(self) -> ReviewItem | None:
+        return next((self.queue[index] for index in self.table.chosen_rows()), None)
+
+    def refresh(self) -> None:
+        self.compute(lambda view: review_queue(view.state), self._show)
+
+    def _show(self, queue: tuple[ReviewItem, ...]) -> None:
+        place = max(0, self.table.currentIndex().row())
+        was_empty, self.queue = not self.queue, queue
+        rows = [
+            (
+                each.title,
+                f"{each.decision.ruling} ({each.decision.who})" if each.decision else "waiting",
+                each.description,
+            )
+            for each in queue
+        ]
+        self.table.show_rows(("Item", "Decision", "Description"), rows)
+        if self._stepping_on or was_empty:
+            waiting = [index for index, each in enumerate(queue) if each.decision is None]
+            place = min(waiting, key=lambda index: (index < place, index), default=place)
+        self._stepping_on = False
+        self.table.mark_rows([min(place, len(queue) - 1)] if queue else [])
+        self._look()
+
+    def _look(self) -> None:
+        item, self._is_overruling = self.item, False
+        for text, control in self.buttons.items():
+            control.setEnabled(
+                item is not None and not self._stepping_on and (text != "Reopen" or item.decision is not None)
+            )
+        self._description.say(f"{item.description} Overruling means: {item.overruling_means}" if item else "")
+        if item:
+            self.note.setText(item.decision.note if item.decision else "")
+            self.session.select(item.hit_rows)
+
+    def _decide(self, decide: Callable[..., None]) -> None:
+        # Until the queue is redrawn, a second key press would decide the same item again.
+        if (item := self.item) and not self._stepping_on:
+            self._stepping_on = True
+            self.session.edit(decide, item, self.note.text())
+            self.table.setFocus()
+
+    def accept(self) -> None:
+        self._decide(accept)
+
+    def overrule(self) -> None:
+        if self.note.text().strip():
+            self._decide(overrule)
+        else:
+            self._is_overruling = True
+            self.note.setFocus()
+            self.session.said.emit("Type the reason for overruling, then press Enter.")
+
+    def _confirm_note(self) -> None:
+        self.overrule() if self._is_overruling else self.table.setFocus()
+
+    def reopen(self) -> None:
+        if item := self.item:
+            self.session.edit(reopen, item)

@@ -1,0 +1,57 @@
+"""The verdict, the findings and what is still missing."""
+
+from functools import partial
+
+from aeinspect.assess.verdict import Validity
+from aeinspect.ui.panel import Panel
+from aeinspect.ui.session import Session
+from aeinspect.ui.widgets.build import Text, button, column, empty, holding, row, scrolling
+from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
+from aeinspect.workflow.assess.summary import Missing, Summary, summary
+
+_KINDS = {Validity.VALID: "good", Validity.QUALIFIED: "warning", Validity.NOT_VALID: "bad"}
+_PANELS = {"Set up": "Tank", "Train": "Train a model", "Floor": "Grade", "Report": "Review"}
+
+
+def _panel_for(missing: Missing) -> str:
+    return "Sensor checks" if "pencil" in missing.sentence else _PANELS[missing.workspace]
+
+
+class SummaryPanel(Panel):
+    topics = ASSESSMENT_TOPICS
+    live_interval_s = 10.0
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.headline, self._sections = Text("Assessing the survey…"), column()
+        self.headline.setStyleSheet("font-size: 13pt; font-weight: bold")
+        issue = button("Issue the report…", lambda: session.panel_wanted.emit("Report"), kind="primary")
+        self.setLayout(
+            column(self.headline, (scrolling(column(self._sections, None)), 1), row(None, issue), margin=8)
+        )
+
+    def refresh(self) -> None:
+        self.compute(lambda view: summary(view.state), self._show)
+
+    def _show(self, said: Summary) -> None:
+        self.headline.say(said.headline, _KINDS[said.validity])
+        empty(self._sections)
+        missing = [
+            holding(
+                row(
+                    (Text(f"•  {each.sentence}"), 1),
+                    button(
+                        f"Go to {_panel_for(each)}", partial(self.session.panel_wanted.emit, _panel_for(each))
+                    ),
+                )
+            )
+            for each in said.missing
+        ]
+        for title, parts in {
+            "Findings": [Text(f"•  {sentence}") for sentence in said.findings],
+            "The test itself": [Text(f"•  {sentence}") for sentence in said.reasons],
+            "Overruled": [Text(f"•  {sentence}") for sentence in said.overrulings],
+            "Still missing": missing,
+        }.items():
+            for widget in [Text(title, "heading"), *parts] if parts else ():
+                self._sections.addWidget(widget)

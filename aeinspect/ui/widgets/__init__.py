@@ -1,0 +1,1 @@
+"""Small widgets and helpers that panels and dialogs are built from."""

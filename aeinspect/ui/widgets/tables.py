@@ -1,0 +1,186 @@
+"""Tables that ask for a cell only when it is on screen."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+
+from aeinspect.ui.widgets.build import swatch
+
+_Role = Qt.ItemDataRole
+_DISPLAY, _EDIT, _DECORATION = _Role.DisplayRole.value, _Role.EditRole.value, _Role.DecorationRole.value
+_ALIGNMENT, _BACKGROUND, _CHECK = (
+    _Role.TextAlignmentRole.value,
+    _Role.BackgroundRole.value,
+    _Role.CheckStateRole.value,
+)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_MOST_COPIED = 10_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """For where a plain string is not enough. A cell that starts with a digit is set to the right."""
+
+    text: str = ""
+    swatch: str = ""
+    shade: QColor | None = None
+    ticked: bool | None = None
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, table: "Table") -> None:
+        super().__init__(table)
+        self._table = table
+        self.headings: Sequence[str] = ()
+        self.row_count = 0
+        self.cell: Callable[[int, int], Cell | str] = lambda *_: ""
+        self._last: tuple[Any, Cell] = (None, Cell())
+
+    def rowCount(self, parent: Any = None) -> int:
+        return self.row_count
+
+    def columnCount(self, parent: Any = None) -> int:
+        return len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        return (
+            self.headings[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
+        )
+
+    def cell_at(self, row: int, column: int) -> Cell:
+        # Qt asks for seven roles of each cell in turn.
+        if self._last[0] != (self.cell, row, column):
+            cell = self.cell(row, column)
+            self._last = (self.cell, row, column), Cell(cell) if isinstance(cell, str) else cell
+        return self._last[1]
+
+    def data(self, index: Any, role: int = _DISPLAY) -> Any:
+        cell = self.cell_at(index.row(), index.column())
+        if role in (_DISPLAY, _EDIT):
+            return cell.text
+        if role == _ALIGNMENT:
+            return (
+                _RIGHT
+                if cell.text.lstrip("+-")[:1].isdigit() and len(cell.text) < 20 and not cell.swatch
+                else None
+            )
+        if role == _DECORATION:
+            return swatch(cell.swatch) if cell.swatch else None
+        if role == _CHECK and cell.ticked is not None:
+            return Qt.CheckState.Checked if cell.ticked else Qt.CheckState.Unchecked
+        if role == _Role.ToolTipRole and len(cell.text) > 20 and "<" not in cell.text:
+            return cell.text
+        return cell.shade if role == _BACKGROUND else None
+
+    def flags(self, index: Any) -> Qt.ItemFlag:
+        if index.column() not in self._table.editable:
+            return _READ_ONLY
+        is_tick = self.cell_at(index.row(), index.column()).ticked is not None
+        return _READ_ONLY | (Qt.ItemFlag.ItemIsUserCheckable if is_tick else Qt.ItemFlag.ItemIsEditable)
+
+    def setData(self, index: Any, value: Any, role: int = _EDIT) -> bool:
+        cell = self.cell_at(index.row(), index.column())
+        if role == _CHECK or value != cell.text:
+            self._table.edited.emit(index.row(), index.column(), not cell.ticked if role == _CHECK else value)
+        return True
+
+
+class Table(QTableView):
+    """`chosen` tells of the rows that the user selects, and `edited` of a cell's new text or tick."""
+
+    chosen = Signal()
+    edited = Signal(int, int, object)
+    delete_pressed = Signal()
+
+    def __init__(self, when_empty: str = "", editable: Collection[int] = (), wrap: bool = False) -> None:
+        super().__init__()
+        self.when_empty, self.editable = when_empty, editable
+        self.cells = _Model(self)
+        self.setModel(self.cells)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(wrap)
+        self.setMinimumSize(100, 50)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        if wrap:
+            self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+            self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(12)
+        self._by_program = False
+        self.selectionModel().selectionChanged.connect(lambda: self._by_program or self.chosen.emit())
+
+    def show_cells(
+        self, headings: Sequence[str], row_count: int, cell: Callable[[int, int], Cell | str]
+    ) -> None:
+        """Keeps the scroll position, and the selection too while the table only grows."""
+        model = self.cells
+        is_new = list(headings) != list(model.headings) or not model.row_count
+        self._by_program = True
+        if is_new or row_count < model.row_count:
+            model.beginResetModel()
+            model.headings, model.row_count, model.cell = headings, row_count, cell
+            model.endResetModel()
+        elif row_count > model.row_count:
+            model.beginInsertRows(self.rootIndex(), model.row_count, row_count - 1)
+            model.row_count, model.cell = row_count, cell
+            model.endInsertRows()
+        model.cell = cell
+        self._by_program = False
+        if is_new:
+            self.resizeColumnsToContents()
+        self.viewport().update()
+
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Cell | str]]) -> None:
+        self.show_cells(headings, len(rows), lambda row, column: rows[row][column])
+        self.resizeColumnsToContents()
+        for column in range(len(headings) - 1):
+            self.setColumnWidth(column, min(self.columnWidth(column), 280))
+        if self.wordWrap():
+            self.resizeRowsToContents()
+
+    def chosen_ranges(self) -> list[range]:
+        return [range(part.top(), part.bottom() + 1) for part in self.selectionModel().selection()]
+
+    def chosen_rows(self) -> list[int]:
+        return sorted({row for part in self.chosen_ranges() for row in part})
+
+    def mark_rows(self, rows: Sequence[int]) -> None:
+        """Select rows without reporting it."""
+        marked, flags = QItemSelection(), QItemSelectionModel.SelectionFlag
+        for row in rows:
+            marked.select(self.cells.index(row, 0), self.cells.index(row, len(self.cells.headings) - 1))
+        self._by_program = True
+        self.selectionModel().select(marked, flags.ClearAndSelect)
+        if len(rows) and self.currentIndex().row() not in rows:
+            self.selectionModel().setCurrentIndex(self.cells.index(rows[0], 0), flags.NoUpdate)
+        self._by_program = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            rows = [row for part in self.chosen_ranges() for row in part[:_MOST_COPIED]]
+            columns = range(len(self.cells.headings))
+            lines = [self.cells.headings, *([self.cells.cell_at(r, c).text for c in columns] for r in rows)]
+            QApplication.clipboard().setText("\n".join("\t".join(line) for line in lines))
+        elif event.matches(QKeySequence.StandardKey.Delete):
+            self.delete_pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.cells.row_count:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(14, 0, -14, 0), centred, self.when_empty)
