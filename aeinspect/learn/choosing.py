@@ -7,20 +7,21 @@ import numpy as np
 
 from aeinspect.learn.calibration import fit_sharpness, softmax, squared_error
 from aeinspect.learn.classifier import Tuning
-from aeinspect.learn.familiarity import fit_limits
+from aeinspect.learn.familiarity import VIEWS, fit_limits
 from aeinspect.learn.interleaving import interleaved
 from aeinspect.learn.predictor import Predictor, Recipe, fit_predictor
-from aeinspect.learn.steps import batches, steps
+from aeinspect.learn.steps import in_batches, steps
 from aeinspect.learn.validation import UNUSED, Labelled, events_of, trained_rows
 from aeinspect.survey.arrays import Floats, Ints, Mask
 from aeinspect.survey.progress import Progress
 
 MOST_HITS = 24_000
-MOST_TRIAL_HITS = 5_000
+MOST_TRIAL_HITS = 4_000
 # A blend, and the features listed first, carry over best to other sensors, which few sensors cannot show.
 # So a rival must cut the squared error to this share, and by this much.
-_CLEARLY_BETTER, _CLEARLY_BETTER_IF_NARROW = 0.9, 0.6
-_LEAST_GAIN = 0.005
+_CLEARLY_BETTER = (0.9, 0.005)
+_CLEARLY_BETTER_IF_NARROW = (0.6, 0.025)
+_LUCK = 1.1
 _NEVER = 1e9
 
 
@@ -86,7 +87,7 @@ def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Tri
     shape = len(labelled), labelled.class_count
     scores, distances = (
         [np.full(shape, -_NEVER) for _ in recipe.classifiers + recipe.hardy],
-        np.full(shape, np.inf),
+        np.full((*shape, VIEWS), np.inf),
     )
     scored = np.zeros(len(labelled), bool)
     # Each round searches afresh, so that no held-out hit has a say in the settings. They share one budget.
@@ -95,18 +96,26 @@ def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Tri
         present = np.unique(labels[labels != UNUSED])
         if len(present) < 2 or not len(held):
             continue
-        predictor = plan.fit(labels, MOST_TRIAL_HITS, recipe, brief, step)
+        predictor = plan.fit(labels, MOST_TRIAL_HITS, recipe, brief, step.part(0, 0.8))
         if predictor.is_sequence:
             held = held[
                 interleaved(labelled.classes[held], events_of(labelled.stream.take(held)), tuning.seed)
             ]
-        for batch in batches(held, step):
-            cells = np.ix_(batch, present)
-            found, distances[cells] = predictor.raw(plan.features[batch], np.array([len(batch)]))
-            for member, values in zip(scores, found, strict=True):
-                member[cells] = values
+        results = _raw(predictor, plan.features, held, step.part(0.8, 1))
+        for whole, found in zip([*scores, distances], zip(*results, strict=True), strict=True):
+            whole[np.ix_(held, present)] = np.vstack(found)
         scored[held] = True
     return _Trial(recipe, np.flatnonzero(scored), [each[scored] for each in scores], distances[scored])
+
+
+def _raw(predictor: Predictor, features: Floats, held: Ints, progress: Progress) -> list[list[Floats]]:
+    """For each batch, every member's scores and then the distances."""
+
+    def judge(rows: Ints) -> list[Floats]:
+        scores, distances = predictor.raw(features[rows], np.array([len(rows)]))
+        return [*scores, distances]
+
+    return in_batches(judge, held, progress)
 
 
 def _best(trials: Sequence[_Trial], trusted: Mask, classes: Ints) -> _Trial:
@@ -122,8 +131,8 @@ def _best(trials: Sequence[_Trial], trusted: Mask, classes: Ints) -> _Trial:
             recipe = replace(trial.recipe, classifiers=(name,))
             alone = replace(trial, recipe=recipe, scores=[trial.scores[index], *trial.scores[len(names) :]])
             singles.append((squared_error(each[index], classes), alone))
-    share = _CLEARLY_BETTER_IF_NARROW if trials[0].recipe.is_narrow else _CLEARLY_BETTER
+    share, gain = _CLEARLY_BETTER_IF_NARROW if trials[0].recipe.is_narrow else _CLEARLY_BETTER
     # Of all these, a single classifier is the likeliest to have been lucky.
-    ranked = [*blends, *((error / _CLEARLY_BETTER, trial) for error, trial in singles)]
+    ranked = [*blends, *((error * _LUCK, trial) for error, trial in singles)]
     least = min(error for error, _ in ranked)
-    return next(trial for error, trial in ranked if share * error - _LEAST_GAIN <= least)
+    return next(trial for error, trial in ranked if share * error - gain <= least)

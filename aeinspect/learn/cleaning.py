@@ -10,10 +10,11 @@ import numpy as np
 
 from aeinspect.learn import svm
 from aeinspect.learn.calibration import softmax
+from aeinspect.learn.classifier import Examples
 from aeinspect.learn.methods import Split
 from aeinspect.learn.pooling import Stream, pool, relatedness
 from aeinspect.learn.scaling import fit_scaling
-from aeinspect.learn.steps import batches, steps
+from aeinspect.learn.steps import in_batches, steps
 from aeinspect.learn.validation import UNUSED, Labelled, at_most, parts, trained_rows
 from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.progress import Progress
@@ -73,10 +74,14 @@ def _held_out_shares(
         training = training[trained_rows(labels[training], _MOST_HITS)]
         if len(present := np.unique(labels[training])) > 1:
             examples = labelled.take(training).relabelled(labels[training]).examples(scaled[training])
-            fitted = svm.fit_with(examples, *svm.parameters(_STIFF, scaled.shape[1]), step)
-            for batch in batches(held, step):
-                shares[np.ix_(batch, present)] += softmax(svm.scores(fitted, scaled[batch], batch[:0]))
+            shares[np.ix_(held, present)] += _shares(examples, scaled, held, step)
     return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _shares(examples: Examples, scaled: Floats, held: Ints, progress: Progress) -> Floats:
+    fitted = svm.fit_with(examples, *svm.parameters(_STIFF, scaled.shape[1]), progress.part(0, 0.5))
+    scores = in_batches(lambda rows: svm.scores(fitted, scaled[rows], rows[:0]), held, progress.part(0.5, 1))
+    return softmax(np.vstack(scores))
 
 
 def _estimate(own: Floats, known: Floats) -> int:

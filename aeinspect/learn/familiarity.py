@@ -7,50 +7,57 @@ import numpy as np
 from aeinspect.learn.linear import class_spread
 from aeinspect.survey.arrays import Floats, Ints
 
+VIEWS = 2
 _USUAL_SHARE = 0.99
 _MARGIN = 1.4
-_LEAST_RATIO, _MOST_RATIO = 3.0, 12.0
+# Bounds on a limit over the typical distance. The second view has few dimensions, and so a long tail.
+_LEAST_RATIO, _MOST_RATIOS = 3.0, (12.0, 40.0)
 # One mounting shows nothing of how others differ, so a hit may then stray this far whatever was seen.
 _NARROW_LIMIT = 1.5
 # With many mountings, most of what they add is in the training data already.
 _BROAD_SLACK = 0.4
-_SLACK_DEVIATIONS = 1.5
-_TELLING_WEIGHT = 1.5
+_SLACK_DEVIATIONS, _IGNORED_DEVIATIONS = 1.5, 100.0
 _MOST_TIGHTENING = 4.0
 
 
 @dataclass(frozen=True)
 class Familiarity:
-    """For each class, its mean and the matrix that turns a hit's difference from it into unit noise."""
+    """For each class, its mean and the matrices that turn a hit's difference from it into unit noise.
+
+    There are two views: of every feature, and of the directions along which the known classes differ,
+    which is often all that a new kind of source shows in.
+    """
 
     means: Floats
-    whiteners: Floats
+    whole: Floats
+    telling: Floats
 
     def distances(self, features: Floats) -> Floats:
-        """Mean squared deviations from each class, a column a class."""
-        pairs = zip(self.means, self.whiteners, strict=True)
-        return np.column_stack([np.square((features - mean) @ matrix).sum(axis=1) for mean, matrix in pairs])
+        """Mean squared deviations, by hit, class and view."""
+        distances = np.empty((len(features), len(self.means), VIEWS))
+        for label, mean in enumerate(self.means):
+            for view, whiteners in enumerate((self.whole, self.telling)):
+                distances[:, label, view] = np.square((features - mean) @ whiteners[label]).sum(axis=1)
+        return distances
 
 
 def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_narrow: bool) -> Familiarity:
     """`tolerances` say how far another mounting may move each feature, and are 0 where that is not known."""
-    slack = np.where(tolerances > 0, tolerances, _SLACK_DEVIATIONS) * (1.0 if is_narrow else _BROAD_SLACK)
+    # Loudness and duration change so much with the mounting that they are left out where there is a choice.
+    unstated = _IGNORED_DEVIATIONS if is_narrow and tolerances.any() else _SLACK_DEVIATIONS
+    slack = np.where(tolerances > 0, tolerances, unstated) * (1.0 if is_narrow else _BROAD_SLACK)
     means, shared = class_spread(features, classes)
     shared, size = shared + np.diag(np.square(slack)), features.shape[1]
-    # A new kind of source often shows only in the few directions along which the known kinds differ.
-    telling = np.linalg.solve(shared, (means[1:] - means[0]).T)
-    telling = np.linalg.qr(telling)[0]
-    whiteners = []
+    directions = np.linalg.qr(np.linalg.solve(shared, (means[1:] - means[0]).T))[0]
+    whole, telling = [], []
     for label, mean in enumerate(means):
         residuals = features[classes == label] - mean
-        own = (residuals.T @ residuals + len(residuals) * np.diag(np.square(slack)) + size * shared) / (
-            len(residuals) + size
-        )
-        whitener = _whitener(own)
-        if not is_narrow:
-            whitener = np.hstack([whitener, _TELLING_WEIGHT * telling @ _whitener(telling.T @ own @ telling)])
-        whiteners.append(whitener)
-    return Familiarity(means, np.array(whiteners, np.float32))
+        own = residuals.T @ residuals + len(residuals) * np.diag(np.square(slack))
+        own = (own + size * shared) / (len(residuals) + size)
+        whole.append(_whitener(own))
+        # Another mounting moves a hit along these directions too, and few sensors cannot say how far.
+        telling.append(directions @ _whitener(directions.T @ own @ directions) * (not is_narrow))
+    return Familiarity(means, np.array(whole, np.float32), np.array(telling, np.float32))
 
 
 def _whitener(covariance: Floats) -> Floats:
@@ -59,17 +66,24 @@ def _whitener(covariance: Floats) -> Floats:
 
 
 def fit_limits(distances: Floats, classes: Ints, is_narrow: bool) -> tuple[Floats, Floats]:
-    """From held-out hits: each class's typical distance, and that beyond which a hit is not of it.
+    """From held-out hits, by class and view: the typical distance, and that beyond which a hit is not of it.
 
     A distance is infinite where the class was not in training.
     """
-    own = distances[np.arange(len(classes)), classes]
-    own, classes = np.maximum(own[np.isfinite(own)], 1e-3), classes[np.isfinite(own)]
-    typical = np.full(distances.shape[1], np.median(own) if len(own) else 1.0)
-    for label in np.unique(classes):
-        typical[label] = np.median(own[classes == label])
-    ratio = _MARGIN * np.quantile(own / typical[classes], _USUAL_SHARE) if len(own) else _MOST_RATIO
-    limits = typical * np.clip(ratio, _LEAST_RATIO, _MOST_RATIO)
+    own = np.maximum(distances[np.arange(len(classes)), classes], 1e-3)
+    known = np.isfinite(own[:, 0])
+    own, classes, typical, ratio = (
+        own[known],
+        classes[known],
+        np.ones(distances.shape[1:]),
+        np.full(VIEWS, np.inf),
+    )
+    if known.any():
+        typical[:] = np.median(own, axis=0)
+        for label in np.unique(classes):
+            typical[label] = np.median(own[classes == label], axis=0)
+        ratio = _MARGIN * np.quantile(own / typical[classes], _USUAL_SHARE, axis=0)
+    limits = typical * np.clip(ratio, _LEAST_RATIO, _MOST_RATIOS)
     return typical, np.maximum(limits, _NARROW_LIMIT if is_narrow else _NARROW_LIMIT / 10)
 
 

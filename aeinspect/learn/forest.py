@@ -12,33 +12,26 @@ from aeinspect.survey.compiled import kernel
 from aeinspect.survey.parallel import parallel_map
 from aeinspect.survey.progress import Progress
 
-_TREES = 200
+_LEAST_TREES, _MOST_TREES = 80, 128
+_HITS_IN_ALL_TREES = 200_000
 _MOST_HITS = 24_000
 _HITS_A_LEAF_HIT = 4_000
 
 
 def fit(examples: Examples, tuning: Tuning, progress: Progress) -> Fitted:
-    examples = examples.take(at_most(examples.classes, _MOST_HITS))
-    hits = len(examples.classes)
-    # More hits steady a tree as more trees do, and both cost time and room in the project.
-    trees = _TREES if hits < _HITS_A_LEAF_HIT else _TREES // 2
-    return grow(
-        examples.features, examples.classes, trees, 1 + hits // _HITS_A_LEAF_HIT, tuning.seed, progress
-    )
-
-
-def grow(
-    features: Floats, classes: Ints, trees: int, leaf_hits: int, seed: int, progress: Progress
-) -> Fitted:
     from sklearn.tree import ExtraTreeClassifier
 
-    columns, weights = np.asfortranarray(features, np.float32), balancing_weights(classes)
+    examples = examples.take(at_most(examples.classes, _MOST_HITS))
+    classes, hits = examples.classes, len(examples.classes)
+    # More hits steady a tree as more trees do, and both cost time and room in the project.
+    trees = min(max(_HITS_IN_ALL_TREES // hits, _LEAST_TREES), _MOST_TREES)
+    columns, weights = np.asfortranarray(examples.features, np.float32), balancing_weights(classes)
 
     def grow_one(tree_seed: int) -> Any:
-        learner = ExtraTreeClassifier(min_samples_leaf=leaf_hits, random_state=tree_seed)
+        learner = ExtraTreeClassifier(min_samples_leaf=1 + hits // _HITS_A_LEAF_HIT, random_state=tree_seed)
         return learner.fit(columns, classes, weights, check_input=False).tree_
 
-    seeds = np.random.default_rng(seed).integers(1 << 31, size=trees).tolist()
+    seeds = np.random.default_rng(tuning.seed).integers(1 << 31, size=trees).tolist()
     return packed(parallel_map(grow_one, seeds, progress), classes)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from aeinspect.learn.calibration import softmax
 from aeinspect.learn.classifier import CLASSIFIERS, Examples, Fitted, Tuning, classifier
-from aeinspect.learn.familiarity import Familiarity, fit_familiarity
+from aeinspect.learn.familiarity import VIEWS, Familiarity, fit_familiarity
 from aeinspect.learn.methods import NO_SELECTOR
 from aeinspect.learn.scaling import Scaling, fit_scaling
 from aeinspect.learn.selectors import Ranking, rank
@@ -82,9 +82,9 @@ class Predictor:
         is_hardy = np.array([member.is_hardy for member in self.members])
         probabilities = each[~is_hardy].mean(axis=0)
         if is_hardy.any():
-            share = np.interp((distances / self.typical).min(axis=1), _HANDOVER, (0, 1))[:, None]
+            share = np.interp((distances / self.typical)[..., 0].min(axis=1), _HANDOVER, (0, 1))[:, None]
             probabilities += share * (each[is_hardy].mean(axis=0) - probabilities)
-        return probabilities, np.clip((distances / self.limits).min(axis=1), 1e-3, UNRECOGNISABLE)
+        return probabilities, np.clip((distances / self.limits).max(axis=2).min(axis=1), 1e-3, UNRECOGNISABLE)
 
 
 def ranking_of(scaled: Floats, classes: Ints, recipe: Recipe, seed: int) -> tuple[Ranking, int]:
@@ -121,7 +121,7 @@ def fit_predictor(
         for (name, own, is_hardy), step in steps(jobs, progress)
     )
     familiarity = fit_familiarity(examples.features, examples.classes, slack, recipe.is_narrow)
-    return Predictor(columns, scaling, members, familiarity, *np.ones((2, labelled.class_count)))
+    return Predictor(columns, scaling, members, familiarity, *np.ones((2, labelled.class_count, VIEWS)))
 
 
 def _disturbed(examples: Examples, disturbances: Floats, seed: int) -> Examples:

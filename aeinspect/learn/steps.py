@@ -1,13 +1,16 @@
 """Sharing out progress among the steps of a job."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from aeinspect.survey.arrays import Ints
+from aeinspect.survey.parallel import parallel_map
 from aeinspect.survey.progress import Progress
 
 T = TypeVar("T")
-_ROWS_A_BATCH = 4_096
+_ROWS_A_BATCH = 2_048
 
 
 def steps(items: Sequence[T], progress: Progress) -> Iterator[tuple[T, Progress]]:
@@ -16,8 +19,6 @@ def steps(items: Sequence[T], progress: Progress) -> Iterator[tuple[T, Progress]
         yield item, progress.part(done / len(items), (done + 1) / len(items))
 
 
-def batches(rows: Ints, progress: Progress) -> Iterator[Ints]:
-    """Few enough rows at a time for Cancel to act between them."""
-    for start in range(0, len(rows), _ROWS_A_BATCH):
-        progress.check()
-        yield rows[start : start + _ROWS_A_BATCH]
+def in_batches(work: Callable[[Ints], T], rows: Ints, progress: Progress) -> list[T]:
+    """On all cores, with few enough rows at a time for Cancel to act between them."""
+    return parallel_map(work, np.split(rows, range(_ROWS_A_BATCH, len(rows), _ROWS_A_BATCH)), progress)

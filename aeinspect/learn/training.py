@@ -8,7 +8,6 @@ import numpy as np
 from aeinspect.learn.calibration import fit_sharpness, logarithm, sharpened
 from aeinspect.learn.choosing import MOST_HITS, MOST_TRIAL_HITS, Plan, choose
 from aeinspect.learn.classifier import Tuning
-from aeinspect.learn.cleaning import mended_labels
 from aeinspect.learn.decision import ABSENT, HeldOut, Rule
 from aeinspect.learn.familiarity import fit_tightening
 from aeinspect.learn.learned import Learned
@@ -52,6 +51,8 @@ class Task:
         given, labels = self.labelled.classes, np.full(len(self.labelled), UNUSED)
         labels[rows] = given[rows]
         if self.settings.clean and self.rule.corrosion != ABSENT:
+            from aeinspect.learn.cleaning import mended_labels
+
             mended = labels.copy()
             mended[rows] = mended_labels(
                 self.features[np.ix_(rows, self.cleaning_columns)],

@@ -16,6 +16,7 @@ UNUSED = -1
 # Holding out a window with more of its class than this would leave too little to learn from.
 _LARGEST_WINDOW_SHARE = 0.8
 _LONGEST_EVENT_SPANS = 4
+_MOST_HITS_A_CHANNEL = 3
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,10 @@ def events_of(stream: Stream) -> Ints:
     """A rising number shared by hits that may be one event. Unbroken activity is cut into short lengths."""
     times_s = stream.times_s
     begins = (np.diff(times_s, prepend=-np.inf) > stream.span_s) | (stream.neighbours() == 0)
-    age_s = times_s - times_s[begins][np.cumsum(begins) - 1]
-    begins |= np.diff(age_s // (_LONGEST_EVENT_SPANS * stream.span_s), prepend=0) != 0
+    first = np.flatnonzero(begins)[np.cumsum(begins) - 1]
+    by_time = (times_s - times_s[first]) // (_LONGEST_EVENT_SPANS * stream.span_s)
+    by_count = (np.arange(len(first)) - first) // (_MOST_HITS_A_CHANNEL * len(np.unique(stream.channels)))
+    begins |= np.diff(np.maximum(by_time, by_count), prepend=0) != 0
     return np.cumsum(begins) - 1
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from aeinspect.survey.arrays import Ints
 from aeinspect.survey.classes import UNKNOWN, UNLABELLED, Classes, ensure_class
 from aeinspect.survey.errors import InputError
+from aeinspect.survey.hits import Columns
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.workflow.compatibility import compatibility_notes, verify
 from aeinspect.workflow.judging import judge
@@ -98,7 +99,7 @@ def _classify(
             change.set(CLASSES, classes)
         if not start:
             change.clear(PREDICTIONS)
-        columns = {
+        columns: Columns = {
             "hit_class": hit_class,
             "confidence": sureness,
             "had_waveform": (state.hits["waveform"][:end] >= 0).view(np.uint8),

@@ -39,7 +39,7 @@ def simulated(folder, quick):
         add_simulated(impure, training_run(NOISES, events, impurity=1.0, tank=ring_tank(30, 8), seed=22))
         add_simulated(strange, mixed_survey(["interference"], 200, seed=23))
         surveys = [
-            mixed_survey(kinds, 2 * events, events_per_s, ring_tank(diameter_m, sensors), seed=seed)
+            mixed_survey(kinds, events, events_per_s, ring_tank(diameter_m, sensors), seed=seed)
             for events_per_s, diameter_m, sensors, seed in ((1, 18, 8, 24), (3, 42, 12, 25))
         ]
         truth = np.concatenate([add_simulated(unseen, survey).kind_name for survey in surveys])
@@ -70,7 +70,7 @@ def simulated(folder, quick):
             met=kept >= 0.95,
         )
 
-        without = train(pure, TrainingSettings(left_out=("vibration",))).model
+        without = train(pure, TrainingSettings(left_out=("vibration",), clean=False)).model
         for kind, names in (
             ("interference, unlike every trained kind", verdicts(auto, strange)),
             ("vibration, which overlaps trained kinds", verdicts(without)[truth == "vibration"]),

@@ -99,7 +99,7 @@ def from_file_to_model(folder):
 def large_training(folder, quick):
     path = folder / "large.h5"
     with Project.create(path) as project:
-        scenario = training_run(NOISES, 15 if quick else 160, 5, impurity=0.2, seed=12)
+        scenario = training_run(NOISES, 5 if quick else 282, 5, impurity=0.2, seed=12)
         hits = len(add_simulated(project, scenario))
     seconds, megabytes = command("train", path, "--name", "large")
     yield Figure(

@@ -72,16 +72,17 @@ def test_confusion_cells_open_their_hits(labelled, training):
     assert len(training.set_aside) < 0.05 * confusion.sum()
 
 
-def test_impure_windows_do_not_teach_corrosion_as_noise(project, tmp_path):
+def test_impure_windows_lose_no_more_corrosion_than_pure_ones(project, labelled, tmp_path):
     truth = add_simulated(project, training_run(NOISES, 14, impurity=1.0, tank=TANK, seed=2)).kind
-    kept = {}
+    lost = []
     with Project.create(tmp_path / "later.h5") as later:
         add_simulated(later, survey(["corrosion"], 80))
-        for clean in (False, True):
-            training = train(project, TrainingSettings("knn", "shape", selector="none", clean=clean))
+        for source, clean in ((labelled, False), (project, False), (project, True)):
+            training = train(source, TrainingSettings("knn", "shape", selector="none", clean=clean))
             classify(later, training.model)
-            kept[clean] = np.isin(predicted_names(later), ["corrosion", "unknown"]).mean()
-    assert kept[True] >= 0.95 and kept[False] < 0.85
+            lost.append(np.isin(predicted_names(later), NOISES).mean())
+    pure, uncleaned, cleaned = lost
+    assert cleaned <= pure + 0.01 and uncleaned > 3 * cleaned
     assert (truth[training.set_aside] == 0).mean() > 0.85 and "Set aside" in training.model.cleaning[1]
 
 
@@ -221,6 +222,15 @@ def test_thin_classes_are_named_and_thin_corrosion_stops_training(project):
     label_hits(project, np.arange(2), 0)
     with pytest.raises(InputError, match='"corrosion" has 2 hits'):
         train(project, QUICK)
+
+
+def test_a_class_with_one_short_busy_window_is_trained_on(project):
+    periods = [Period(20, {"corrosion": 1.0}, "corrosion"), Period(0.4, {"leak": 40.0}, "leak")]
+    truth = add_simulated(project, Scenario(ring_tank(), periods, rates={}), waveform_share=0).kind_name
+    model = train(project, QUICK).model
+    classify(project, model)
+    assert (predicted_names(project)[truth == "leak"] == "leak").mean() > 0.8
+    assert any("blocks of time" in warning for warning in model.warnings)
 
 
 def test_a_whole_tank_can_be_held_out(project, labelled):
