@@ -1,4 +1,5 @@
 # The one-folder bundle for Linux, Windows and macOS. build_bundle.py runs it, having drawn the icon.
+import hashlib
 import re
 import sys
 from pathlib import Path
@@ -8,9 +9,10 @@ from aeinspect.survey.version import VERSION
 ROOT = Path(SPECPATH).parent
 ICON = {"win32": "aeinspect.ico", "darwin": "aeinspect.icns"}.get(sys.platform)
 # Commands, readers, panels and classifiers are imported by name, which PyInstaller cannot follow.
+SOURCES = sorted((ROOT / "aeinspect").rglob("*.py"))
 OWN_MODULES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-    for path in (ROOT / "aeinspect").rglob("*.py")
+    for path in SOURCES
     if path.stem != "__main__"
 ]
 # Optional imports of our libraries, which a developer's environment happens to satisfy.
@@ -25,11 +27,19 @@ UNUSED_FILES = re.compile(
     r"|sklearn/datasets/"
 )
 
+# Compiled kernels are kept between runs for as long as this stays the same.
+digest = Path(workpath, "build-digest")
+recipe = b"".join(path.read_bytes() for path in (*SOURCES, ROOT / "packaging" / "constraints.txt"))
+digest.write_text(hashlib.sha256(recipe).hexdigest())
+
 analysis = Analysis(
     [str(ROOT / "packaging" / "launcher.py")],
     pathex=[str(ROOT)],
     hiddenimports=OWN_MODULES,
-    datas=[(str(ROOT / name), f"aeinspect/_bundled/{name}") for name in ("resources", "docs")],
+    datas=[
+        (str(digest), "aeinspect/_bundled"),
+        *((str(ROOT / name), f"aeinspect/_bundled/{name}") for name in ("resources", "docs")),
+    ],
     excludes=UNUSED_MODULES,
 )
 

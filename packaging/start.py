@@ -5,6 +5,7 @@ python3 packaging/start.py --test [...]    the tests; further words go to pytest
 python3 packaging/start.py --check         ruff, mypy and the import rules
 python3 packaging/start.py --bundle        the packaged executable, in dist/
 python3 packaging/start.py --benchmark [...]
+python3 packaging/start.py --set-up        only the set-up, for all of the above at once
 """
 
 from __future__ import annotations
@@ -46,8 +47,9 @@ QT_LIBRARIES = {
 # The second is for names in Chinese.
 FONTS = {"fonts-dejavu-core": "DejaVuSans.ttf", "fonts-wqy-microhei": "wqy-microhei.ttc"}
 
-# Option: the extra that it needs, and its commands.
+# Option: the extras that it needs, and its commands.
 TASKS: dict[str, tuple[str, list[list[str | Path]]]] = {
+    "--set-up": ("test lint bundle", []),
     "--test": ("test", [[PYTHON, "-m", "pytest", "-n", "auto", "--dist", "worksteal"]]),
     "--benchmark": ("test", [[PYTHON, "-m", "tests.benchmarks"]]),
     "--bundle": ("bundle", [[PYTHON, ROOT / "packaging" / "build_bundle.py"]]),
@@ -63,10 +65,10 @@ TASKS: dict[str, tuple[str, list[list[str | Path]]]] = {
 }
 
 
-def set_up(*words: str | Path) -> None:
+def set_up(*words: str | Path, **variables: str) -> None:
     # To standard error, so that a command's own output can be piped on the first run too.
     print("Setting up:", *words, file=sys.stderr, flush=True)
-    if subprocess.call(words, cwd=ROOT, stdout=sys.stderr):
+    if subprocess.call(words, cwd=ROOT, stdout=sys.stderr, env=os.environ | variables):
         sys.exit("That step failed, for the reason above. Run the same command again once it is mended.")
 
 
@@ -101,25 +103,29 @@ def install_system_packages(for_bundle: bool) -> None:
         set_up(*sudo, *apt, "install", "--yes", "--no-install-recommends", *missing)
 
 
-def install_python_packages(extra: str) -> None:
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT))
-    stamp = ENVIRONMENT / f"installed-{extra or 'program'}"
-    if stamp.exists() and stamp.read_text() == wanted.hexdigest():
+def install_python_packages(extras: list[str]) -> None:
+    recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
+    wanted = hashlib.sha256(recipe).hexdigest()
+    stamps = [ENVIRONMENT / f"installed-{part}" for part in ("program", *extras)]
+    if PYTHON.exists() and all(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
         return
-    if not any(PROGRAMS.glob("pip*")):
-        set_up(sys.executable, "-m", "venv", ENVIRONMENT)
-    project = f".[{extra}]" if extra else "."
-    set_up(PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, "--editable", project)
-    stamp.write_text(wanted.hexdigest())
+    if not (PYTHON.exists() and any(PROGRAMS.glob("pip*"))):
+        set_up(sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
+    project = f".[{','.join(extras)}]" if extras else "."
+    # As variables they also pin the build tools. pip splits them at spaces, which an address does not have.
+    pins = dict.fromkeys(("PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"), CONSTRAINTS.as_uri())
+    set_up(PYTHON, "-m", "pip", "install", "--quiet", "--editable", project, **pins)
+    for stamp in stamps:
+        stamp.write_text(wanted)
 
 
 def main(words: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("aeinspect needs Python 3.11 or later.")
     is_task = bool(words) and words[0] in TASKS
-    extra, commands = TASKS[words.pop(0)] if is_task else ("", [[PYTHON, "-m", "aeinspect"]])
-    install_system_packages(for_bundle=extra == "bundle")
-    install_python_packages(extra)
+    extras, commands = TASKS[words.pop(0)] if is_task else ("", [[PYTHON, "-m", "aeinspect"]])
+    install_system_packages(for_bundle="bundle" in extras)
+    install_python_packages(extras.split())
     if not is_task and os.name != "nt":
         # In this process's place, so that Ctrl+C and signals reach the program itself.
         os.execv(PYTHON, [*commands[0], *words])
@@ -130,4 +136,7 @@ def main(words: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

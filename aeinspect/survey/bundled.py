@@ -8,3 +8,5 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 
 RESOURCES = _ROOT / "resources"
 MANUAL = _ROOT / "docs"
+# Only the executable has this: a digest of all that it was built from.
+BUILD_DIGEST = _ROOT / "build-digest"
