@@ -7,7 +7,7 @@ import numpy as np
 from aeinspect.learn.calibration import sharpened
 from aeinspect.learn.decision import Rule
 from aeinspect.learn.pooling import Stream, pool, pooled_share
-from aeinspect.learn.predictor import UNRECOGNISABLE, Predictor
+from aeinspect.learn.predictor import UNRECOGNISABLE, Predictor, has_enough
 from aeinspect.survey.arrays import Floats, Ints
 
 
@@ -30,7 +30,7 @@ class Learned:
         probabilities = np.full((len(features), self.rule.class_count), 1 / self.rule.class_count)
         strangeness, waiting = np.full(len(features), UNRECOGNISABLE), np.ones(len(features), bool)
         for predictor in self.predictors:
-            if len(rows := np.flatnonzero(waiting & predictor.can_judge(features))):
+            if len(rows := np.flatnonzero(waiting & has_enough(features, predictor.columns))):
                 lengths = np.unique(runs[rows], return_counts=True)[1]
                 probabilities[rows], strangeness[rows] = predictor.combine(
                     *predictor.raw(features[rows], lengths)

@@ -65,9 +65,6 @@ class Predictor:
     def is_sequence(self) -> bool:
         return any(CLASSIFIERS[member.classifier].is_sequence for member in self.members)
 
-    def can_judge(self, features: Floats) -> Mask:
-        return np.isfinite(features[:, self.columns]).mean(axis=1) >= 0.5
-
     def raw(self, features: Floats, lengths: Ints) -> tuple[list[Floats], Floats]:
         """Each member's scores, and the distance to each class."""
         scaled = self.scaling.apply(features[:, self.columns])
@@ -85,6 +82,11 @@ class Predictor:
             share = np.interp((distances / self.typical)[..., 0].min(axis=1), _HANDOVER, (0, 1))[:, None]
             probabilities += share * (each[is_hardy].mean(axis=0) - probabilities)
         return probabilities, np.clip((distances / self.limits).max(axis=2).min(axis=1), 1e-3, UNRECOGNISABLE)
+
+
+def has_enough(features: Floats, columns: Ints) -> Mask:
+    """The hits that have at least half of these features. The rest can be estimated from those."""
+    return np.isfinite(features[:, columns]).mean(axis=1) >= 0.5
 
 
 def ranking_of(scaled: Floats, classes: Ints, recipe: Recipe, seed: int) -> tuple[Ranking, int]:

@@ -13,7 +13,7 @@ from aeinspect.learn.familiarity import fit_tightening
 from aeinspect.learn.learned import Learned
 from aeinspect.learn.methods import METHODS, TrainingSettings
 from aeinspect.learn.pooling import Stream, pool, pooled_share, relatedness
-from aeinspect.learn.predictor import UNRECOGNISABLE, Recipe, ranking_of
+from aeinspect.learn.predictor import UNRECOGNISABLE, Recipe, has_enough, ranking_of
 from aeinspect.learn.scaling import fit_scaling
 from aeinspect.learn.selectors import Ranking
 from aeinspect.learn.steps import steps
@@ -41,7 +41,7 @@ class Task:
     settings: TrainingSettings
 
     def has(self, recipe: Recipe) -> Mask:
-        return np.isfinite(self.features[:, recipe.columns]).mean(axis=1) >= 0.5
+        return has_enough(self.features, recipe.columns)
 
     def pooling_stream(self, rows: Ints) -> Stream:
         return replace(self.labelled.stream.take(rows), span_s=self.pooling_span_s)

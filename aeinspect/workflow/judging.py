@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aeinspect.learn.pooling import Stream, look_back_s, relatedness
-from aeinspect.learn.steps import steps
+from aeinspect.learn.steps import in_batches, steps
 from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.progress import Progress
 from aeinspect.workflow.labelled import event_span_s
@@ -87,9 +87,14 @@ def _judge(
     stream = Stream(state.hits["time_s"][batch.rows], state.hits["channel"][batch.rows], event_span_s(state))
     rows, heard = batch.rows[batch.heard], stream.take(batch.heard)
     features = model_features(project, rows, model.features, progress.part(0, 0.8, "Classifying"))
-    probabilities, strangeness = model.learned.assess(
-        features, (heard.times_s // _SEQUENCE_S).astype(np.int64)
-    )
+    runs, everything = (heard.times_s // _SEQUENCE_S).astype(np.int64), np.arange(len(rows))
+    if model.learned.is_sequence:
+        probabilities, strangeness = model.learned.assess(features, runs)
+    else:
+        parts = in_batches(
+            lambda some: model.learned.assess(features[some], runs[some]), everything, progress.part(0.8, 1)
+        )
+        probabilities, strangeness = map(np.concatenate, zip(*parts, strict=True))
     related = relatedness(stream)[batch.heard] if model.learned.pools_events else np.zeros(len(rows))
     classes, sureness = model.learned.conclude(probabilities, strangeness, heard, related)
     return rows[batch.judged], classes[batch.judged], sureness[batch.judged]

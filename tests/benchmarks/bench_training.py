@@ -20,7 +20,7 @@ from aeinspect.survey.progress import SILENT
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.training_task import prepare
 from tests.benchmarks.measure import Figure, best_seconds, command
-from tests.learn.surveys import add_simulated, training_run
+from tests.learn.surveys import add_simulated, mixed_survey, training_run
 
 CANDIDATES = 10 + 3 * 10 * 30
 TIMED_CANDIDATES = 40
@@ -108,9 +108,15 @@ def large_training(folder, quick):
         target="120 s and 2 GB for 100,000",
         met=None if quick else seconds < 120 and megabytes < 2000,
     )
-    rate = hits / command("classify", path, "--model", "large")[0]
+    with Project.create(folder / "later.h5") as project:
+        hits = len(add_simulated(project, mixed_survey(NOISES, 30 if quick else 250, 20, seed=13)))
+    rate = hits / command("classify", folder / "later.h5", "--model", "large", "--from", path)[0]
     yield Figure(
-        "Classifying them by the command, features included", f"{rate:,.0f} hits/s", "", "720", rate >= 720
+        f"Classifying {hits:,} others with it, start-up and features included",
+        f"{rate:,.0f} hits/s",
+        "",
+        "720",
+        rate >= 720,
     )
     path.unlink()
 
