@@ -116,7 +116,7 @@ def large_training(folder, quick):
         f"{rate:,.0f} hits/s",
         "",
         "720",
-        rate >= 720,
+        None if quick else rate >= 720,
     )
     path.unlink()
 
