@@ -35,6 +35,22 @@ def project(tmp_path):
         yield created
 
 
+@pytest.fixture(scope="session")
+def surveyed(tmp_path_factory):
+    """The simulated demo, trained, classified and located. Copy it before changing it."""
+    from aeinspect.cli import main
+
+    path = str(tmp_path_factory.mktemp("demo") / "demo.h5")
+    for words in (
+        ["demo", "--save", path],
+        ["train", path, "--name", "auto"],
+        ["classify", path, "--model", "auto"],
+        ["locate", path],
+    ):
+        assert main(words) == 0
+    return Path(path)
+
+
 @pytest.fixture
 def run(capsys):
     """Run a command; return its exit status, standard output and standard error."""

@@ -1,4 +1,4 @@
-"""The floor to scale with north, sensors and fittings. It needs only a painter, so the report draws it too."""
+"""The floor to scale with north, sensors and fittings, drawn with any painter, on screen or on paper."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

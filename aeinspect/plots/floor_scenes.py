@@ -13,7 +13,7 @@ from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span
 from aeinspect.plots.floor_drawing import FloorScene, Grid, Ring
 from aeinspect.plots.groups import class_groups
 from aeinspect.plots.points import Points
-from aeinspect.survey.arrays import Ints, Mask
+from aeinspect.survey.arrays import Ints, Mask, mask_of
 from aeinspect.survey.classes import DROP_BACK, LEAK, UNLABELLED, find_class
 from aeinspect.survey.events import Events
 from aeinspect.workflow.assess.counting import counted
@@ -36,12 +36,29 @@ def shown_events(state: State, raw: bool, within: Span = WHOLE_TIMELINE) -> Mask
     return kept & (moments_s >= within[0]) & (moments_s <= within[1])
 
 
+def leak_events(state: State, within: Span = WHOLE_TIMELINE) -> Mask:
+    """Those of the leak indications, which no window or filter takes off the map."""
+    moments_s = event_timeline_s(state)
+    rows = np.concatenate([_NO_SELECTION, *(each.event_rows for each in leaks(state).indications)])
+    return mask_of(rows, len(moments_s)) & (moments_s >= within[0]) & (moments_s <= within[1])
+
+
+def finding_map(state: State, events: Events) -> FloorScene:
+    """The whole survey with noise removed, and with its clusters and leak indications."""
+    return event_scene(
+        state, events, shown_events(state, raw=False) | leak_events(state), finding_rings(state)
+    )
+
+
 def finding_rings(state: State) -> list[Ring]:
     classes = state.get(CLASSES)
     leak_colour = next(each.colour for each in classes if each.key == LEAK)
     located = [leak for leak in leaks(state).indications if not math.isnan(leak.x_m)]
     return [
-        *(Ring(each.x_m, each.y_m, each.radius_m, f"C{each.number}") for each in clusters(state)),
+        *(
+            Ring(each.x_m, each.y_m, each.radius_m, each.mark, dashed=each.is_remnant)
+            for each in clusters(state)
+        ),
         *(Ring(each.x_m, each.y_m, each.radius_m, f"L{each.number}", leak_colour) for each in located),
     ]
 

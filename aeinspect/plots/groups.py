@@ -30,7 +30,7 @@ class Groups:
         return [(self.names[group], self.colours[group]) for group in self.present]
 
     def layered(self, selected: Ints) -> tuple[Ints, list[QColor]]:
-        """Layers and their colours for `Points`. A selection of several lies on top and the rest is dimmed."""
+        """Layers and their colours for `Points`. Several selected lie on top, and dim the rest."""
         colours = [QColor(colour) for colour in self.colours]
         if len(selected) < 2:
             return self.of_point, colours

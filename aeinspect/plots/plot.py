@@ -180,7 +180,8 @@ class Plot(pg.PlotWidget):
             painter.drawText(at + QPointF(13, self.fontMetrics().ascent()), name)
         painter.setPen(self.look.faint(0.55))
         corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
-        painter.drawText(whole.adjusted(0, 0, -4, -1), corner, self.watermark)
+        if self.getAxis("bottom").isVisible():
+            painter.drawText(whole.adjusted(0, 0, -4, -1), corner, self.watermark)
 
     def paint_into(self, painter: QPainter, target: QRectF) -> None:
         self.scene().prepareForPaint()

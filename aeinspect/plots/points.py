@@ -16,7 +16,7 @@ _LASSO_CORNERS = 64
 
 
 class Points:
-    """A point's `layer` picks its colour, and higher layers cover lower ones. Build it off the window's thread."""
+    """A point's `layer` picks its colour, and higher ones cover lower. Build it off the window's thread."""
 
     def __init__(self, x: Array, y: Array, layer: Ints, colours: Sequence[QColor]) -> None:
         self.x, self.y = np.require(x, np.float64, "CW"), np.require(y, np.float32, "CW")

@@ -8,7 +8,7 @@ from aeinspect.survey.compiled import kernel
 
 @kernel()
 def top_layers(x: Array, y: Array, layer: Array, view: Array, grid: Array) -> int:
-    """Fill `grid` with the highest layer in each pixel of `view` (left, bottom, right, top); count the points."""
+    """Put in `grid` each pixel's highest layer, for a `view` of left, bottom, right, top; count points."""
     height, width = grid.shape
     x_scale, y_scale = width / (view[2] - view[0]), height / (view[3] - view[1])
     shown = 0

@@ -45,7 +45,7 @@ class Counted:
         bin_s = 2.0 ** np.round(np.log2(max(end_s - start_s, 1e-6) / _BINS_IN_VIEW))
         first = np.floor(max(start_s, self.span_s[0]) / bin_s)
         bins = max(0, int(np.floor(min(end_s, self.span_s[1]) / bin_s) + 1 - first))
-        counts = self.in_bins(first * bin_s, bin_s, bins)
+        counts = self.in_bins(float(first * bin_s), float(bin_s), bins)
         edges = np.clip((first + np.arange(bins + 1)) * bin_s, *self.span_s)
         curves = []
         for line in self.lines:
@@ -81,7 +81,8 @@ class RatePlot(CurvePlot):
 
     def _recount(self) -> None:
         if self._counted:
-            curves = [*self._counted.curves(*self.viewRange()[0], self.cumulative), *self.overlays]
+            start_s, end_s = self.viewRange()[0]
+            curves = [*self._counted.curves(start_s, end_s, self.cumulative), *self.overlays]
             self.draw_curves(curves)
             highest = max((np.nan_to_num(curve.y).max(initial=0) for curve in curves), default=0)
             self.setYRange(0, 1.08 * float(highest) or 1, padding=0)

@@ -75,7 +75,7 @@ class Overview(RatePlot):
 
 
 class Timeline(QWidget):
-    """While `drawing`, a drag resizes at a window's edge, moves the selected window, and elsewhere draws one."""
+    """While `drawing`, a drag resizes at a window's edge, moves the selected one, and elsewhere draws."""
 
     drawn = Signal(float, float)
     span_dragged = Signal(object, float, float)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from aeinspect.assess.verdict import Validity
 from aeinspect.assess.wording import minutes_text
-from aeinspect.plots.floor_scenes import event_scene, finding_rings, shown_events
+from aeinspect.plots.floor_scenes import finding_map
 from aeinspect.report.figures import draw_bars, draw_maps
 from aeinspect.report.pages import CELL, HEADING, MUTED, SMALL, Flow, Style, rule
 from aeinspect.report.wording import WORDING
@@ -47,7 +47,7 @@ def first_page(flow: Flow, state: State, details: ReportDetails) -> tuple[str, .
         ("Issued", f"{date.today():%Y-%m-%d}"),
     ]
     flow.facts(facts, pairs_a_row=2)
-    _verdict(flow, said, has_leak=bool(assessed.leaks.indications))
+    _verdict(flow, said)
 
     # A leak must not be what is pushed to the next page.
     findings = sorted(
@@ -74,9 +74,8 @@ def first_page(flow: Flow, state: State, details: ReportDetails) -> tuple[str, .
     return tuple(findings[fitting:])
 
 
-def _verdict(flow: Flow, said: Summary, has_leak: bool) -> None:
-    # A valid test that found a leak must not look like good news.
-    ink, paper = _VERDICT_COLOURS[Validity.NOT_VALID if has_leak else said.validity]
+def _verdict(flow: Flow, said: Summary) -> None:
+    ink, paper = _VERDICT_COLOURS[said.concern]
     style = Style(15, True, ink)
     lines = style.wrap(said.headline, flow.body.width() - 20)
     flow.shade(len(lines) * style.line + 14, paper)
@@ -93,7 +92,7 @@ def _overview(flow: Flow, state: State, height: float) -> None:
         if not math.isnan(each.hits_per_hour)
     }
     if (events := current_events(state)) is not None:
-        scene = event_scene(state, events, shown_events(state, raw=False), finding_rings(state))
+        scene = finding_map(state, events)
         flow.figure(
             height,
             partial(
@@ -103,8 +102,8 @@ def _overview(flow: Flow, state: State, height: float) -> None:
         return
     flow.paragraph("There is no map, because the events were not located.", Style(colour=MUTED))
     if rates:
-        titles = {"x_title": "Channel", "y_title": "Counted hits per valid hour"}
-        flow.figure(min(height - 20, 280), partial(draw_bars, bars=rates, **titles))
+        bars = partial(draw_bars, bars=rates, x_title="Channel", y_title="Counted hits per valid hour")
+        flow.figure(min(height - 20, 280), bars)
 
 
 def _draw_signatures(painter: QPainter, area: QRectF, details: ReportDetails) -> None:

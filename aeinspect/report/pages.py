@@ -1,4 +1,4 @@
-"""Flowing text, tables and figures onto pages. Sizes are in pixels of 1/96 inch, on paper as in the preview."""
+"""Flowing text, tables and figures onto pages. Sizes are in pixels of 1/96 inch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

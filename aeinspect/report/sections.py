@@ -8,7 +8,7 @@ from aeinspect.plots.floor_drawing import FloorScene
 from aeinspect.plots.floor_scenes import (
     density_grid,
     event_scene,
-    finding_rings,
+    finding_map,
     highest_density,
     shown_events,
 )
@@ -46,11 +46,8 @@ def results(flow: Flow, state: State) -> None:
         flow.heading("Maps of the floor", keep=_MAP_HEIGHT + 50)
         flow.paragraph(f"{locating_summary(state)} {assessed.noise_sentence}")
         sides = {"Raw": True, "Noise removed": False}
-        rings = {True: [], False: finding_rings(state)}
-        maps = [
-            (title, event_scene(state, events, shown_events(state, raw), rings[raw]))
-            for title, raw in sides.items()
-        ]
+        scenes = event_scene(state, events, shown_events(state, raw=True)), finding_map(state, events)
+        maps = list(zip(sides, scenes, strict=True))
         flow.figure(_MAP_HEIGHT, partial(draw_maps, maps=maps))
         densities = [each for raw in sides.values() if (each := density(state, raw))]
         if assessed.valid_s and assessed.raw_events:
@@ -71,8 +68,10 @@ def results(flow: Flow, state: State) -> None:
         flow.table(tables.channel_table(assessed))
     if assessed.valid_s and assessed.counted_hits:
         curve = activity(state).curve
-        titles = {"x_title": "Valid time (min)", "y_title": "Counted hits so far"}
-        flow.figure(170, partial(draw_curve, x=curve.valid_s / 60, y=curve.hits, **titles))
+        x_title, y_title = "Valid time (min)", "Counted hits so far"
+        flow.figure(
+            170, partial(draw_curve, x=curve.valid_s / 60, y=curve.hits, x_title=x_title, y_title=y_title)
+        )
 
 
 def grade(flow: Flow, state: State, tried: Sensitivity) -> None:
@@ -163,7 +162,7 @@ def review(flow: Flow, state: State) -> None:
     flow.heading("The analyst's review")
     waiting = sum(item.decision is None for item in queue)
     flow.paragraph(
-        f"Of {len(queue):,} leak indications, clusters and doubtful events, {len(queue) - waiting:,} were reviewed."
+        f"Leak indications, clusters and doubtful events reviewed: {len(queue) - waiting:,} of {len(queue):,}."
     )
     noted = [d for d in state.get(DECISIONS) if d.ruling == Ruling.ACCEPTED and d.note]
     flow.bullets(

@@ -70,6 +70,8 @@ class Recording:
     sources: tuple[SourceFile, ...] = ()
     assumptions: tuple[str, ...] = ()
     simulated: bool = False
+    # Single waveforms without times are set at even intervals, from which no rate follows.
+    made_up_times: bool = False
 
     @property
     def shown_name(self) -> str:

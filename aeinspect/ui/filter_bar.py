@@ -10,7 +10,7 @@ from aeinspect.ui.dialogs.bands import ask_bands
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.view import Colouring, channel_name
-from aeinspect.ui.widgets.build import Choice, button, check, literal, menu_button, row, swatch
+from aeinspect.ui.widgets.build import Choice, Item, button, check, literal, menu_button, row, swatch
 from aeinspect.ui.widgets.number import Number
 from aeinspect.workflow.features import BAND_FILTER
 from aeinspect.workflow.filtering import FILTER, HitFilter, change_filter
@@ -48,17 +48,11 @@ class FilterBar(Panel):
         colouring = Choice(
             {each: f"Colour: {each.lower()}" for each in Colouring}, session.colour_by, _COLOURING_TIP
         )
-        ranges = [item for name, (title, *_) in _RANGES.items() for item in (title, *self.limits[name])]
-        parts = (
-            *ranges,
-            "Confidence (%)",
-            self.confidence,
-            self._channels,
-            self._classes,
-            self._bands,
-            self.clear,
-        )
-        self.setLayout(row(*parts, None, colouring, margin=4))
+        ranges: list[Item] = [
+            item for name, (title, *_) in _RANGES.items() for item in (title, *self.limits[name])
+        ]
+        menus = (self._channels, self._classes, self._bands, self.clear)
+        self.setLayout(row(*ranges, "Confidence (%)", self.confidence, *menus, None, colouring, margin=4))
         self.set_seen(True)
 
     @property

@@ -1,4 +1,4 @@
-"""A recording being followed in the window. Storing has its own thread, so nothing else can make it fall behind."""
+"""A recording being followed. Storing has its own thread, so that nothing else can make it fall behind."""
 
 import time
 from collections.abc import Callable

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
@@ -30,7 +30,8 @@ class ProjectPage(QWidget):
         self.workspaces: dict[str, Workspace] = {}
         self._is_unlocked = False
         self._stack = QStackedWidget()
-        self.tabs = QTabBar(objectName="workspaces", drawBase=False, expanding=False)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setObjectName("workspaces")
         self.tabs.setIconSize(QSize(20, 20))
         for number, (name, (picture, _)) in enumerate(WORKSPACES.items(), 1):
             self.tabs.setTabToolTip(self.tabs.addTab(icon(picture), name), f"Alt+{number}")
@@ -47,6 +48,8 @@ class ProjectPage(QWidget):
         self.filter_bar = FilterBar(session)
         header = row(self.tabs, None, self._live, self._read_only, self._simulated)
         header.setContentsMargins(0, 0, 5, 0)
+        for badge in (self._live, self._read_only, self._simulated):
+            header.setAlignment(badge, Qt.AlignmentFlag.AlignVCenter)
         layout = column(header, self.filter_bar, (self._stack, 1))
         layout.setSpacing(0)
         self.setLayout(layout)

@@ -84,7 +84,7 @@ class Session(QObject):
         self.background.edit(
             lambda: change(self.project, *args, **kwargs),
             succeeded.append,
-            lambda: succeeded or self.changed.emit(frozenset({Shift.REFUSED_EDIT})),
+            lambda: None if succeeded else self.shift(Shift.REFUSED_EDIT),
         )
 
     def write(self, what: str, path: Path, work: Callable[[Progress], object]) -> None:

@@ -16,7 +16,8 @@ _Features = QDockWidget.DockWidgetFeature
 
 class _Dock(QDockWidget):
     def __init__(self, title: str, session: Session) -> None:
-        super().__init__(title, objectName=title)
+        super().__init__(title)
+        self.setObjectName(title)
         self._session = session
         self._panel: Panel | None = None
         self._is_in_front = False

@@ -38,7 +38,7 @@ def cluster_table(assessed: Assessment) -> TextTable:
     decimals = 2 if all(cluster.radius_m >= 0.05 for cluster in assessed.clusters) else 3
     rows = [
         (
-            f"C{each.number}",
+            each.mark,
             *(f"{metres:.{decimals}f}" for metres in (each.x_m, each.y_m, each.radius_m)),
             f"{each.events:,}",
             _rate(each.events_per_hour),

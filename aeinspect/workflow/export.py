@@ -115,6 +115,7 @@ def _clusters(project: Project, progress: Progress) -> Columns:
     return {
         "cluster": [each.number for each in found],
         **{name: [getattr(each, name) for each in found] for name in measures},
+        "may_be_noise": [int(each.is_remnant) for each in found],
         "classes": [each.mix_text for each in found],
         "data": ["simulated" if is_simulated(project.state) else "recorded"] * len(found),
     }

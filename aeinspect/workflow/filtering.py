@@ -54,7 +54,7 @@ FILTER: Slot[HitFilter] = Slot("filter", HitFilter, HitFilter())
 FILTER_TOPICS = (*CLASS_TOPICS, FILTER)
 
 
-def change_filter(project: Project, **limits: Any) -> None:
+def change_filter(project: Project, /, **limits: Any) -> None:
     """Set some fields of `HitFilter` and keep the others."""
     with project.lock:
         set_filter(project, replace(project.state.get(FILTER), **limits))

@@ -149,11 +149,7 @@ def locate(project: Project, progress: Progress = SILENT) -> Events:
         raise InputError(problem, project.path)
     located = located_afresh(project, state, progress)
     events = located.events
-    if project.read_only_reason:
-        project.remember({EVENTS: located})
-    else:
-        with project.transaction(f"Locate {len(events):,} events") as change:
-            change.set(EVENTS, located)
+    project.keep(f"Locate {len(events):,} events", {EVENTS: located})
     return events
 
 

@@ -189,6 +189,15 @@ class Project:
         else:
             self.edit(description, values)
 
+    def keep(self, description: str, values: Values) -> None:
+        """Store results, which are not undone. A read-only project keeps them until it is closed."""
+        if self.read_only_reason:
+            self.remember(values)
+            return
+        with self.transaction(description) as change:
+            for slot, value in values.items():
+                change.set(slot, value)
+
     def undo(self) -> None:
         self._reverse("Undo", self.undo_stack, self.redo_stack)
 
@@ -217,8 +226,7 @@ class Project:
         # The stacks move only if the commit succeeds, yet before anyone else hears of the change.
         self.listeners.insert(0, update_stacks)
         try:
-            with self.transaction(logged_as) as change:
-                for slot, value in edit.values.items():
-                    change.set(slot, value)
+            self.require_writable()
+            self.keep(logged_as, edit.values)
         finally:
             self.listeners.remove(update_stacks)

@@ -33,7 +33,7 @@ def steady_periods(state: State) -> list[tuple[Floats, Floats]]:
     """For each recording, the edges of its periods of steady rate and their rates."""
     order, recordings = time_order(state), state.get(RECORDINGS)
     counts = np.bincount(state.hits["recording"], minlength=len(recordings))
-    periods = []
+    periods: list[tuple[Floats, Floats]] = []
     for recording, times_s in zip(
         recordings, np.split(state.hits["time_s"][order], np.cumsum(counts)), strict=False
     ):

@@ -49,7 +49,7 @@ TEXT_FIELDS = {
 REPORT_DETAILS: Slot[ReportDetails] = Slot("report_details", ReportDetails, ReportDetails())
 
 
-def change_report_details(project: Project, **fields: Any) -> None:
+def change_report_details(project: Project, /, **fields: Any) -> None:
     with project.lock:
         details = replace(project.state.get(REPORT_DETAILS), **fields)
         project.adjust(f"Change the report's {', '.join(fields)}", {REPORT_DETAILS: details})

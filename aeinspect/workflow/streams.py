@@ -79,7 +79,13 @@ class RawWaveformReader(Reader):
         path, first = self.paths[0], self._first
         name = first.name or (path.stem if len(self.paths) == 1 else path.parent.name)
         return Recording(
-            name, self.FORMAT, self._start_s, self._end_s, first.started, acquisition=self._acquisition
+            name,
+            self.FORMAT,
+            self._start_s,
+            self._end_s,
+            first.started,
+            acquisition=self._acquisition,
+            made_up_times=self._layout == RawLayout.HITS,
         )
 
     def blocks(self, progress: Progress = SILENT, growing: bool = False) -> Iterator[Block]:

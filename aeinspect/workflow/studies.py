@@ -168,11 +168,7 @@ def run_study(
     )
     with project.lock:
         kept = {**project.state.get(STUDY_RESULTS), key: study}
-        if project.read_only_reason:
-            project.remember({STUDY_RESULTS: kept})
-        else:
-            with project.transaction(f"Run the study: {kind.title}") as change:
-                change.set(STUDY_RESULTS, kept)
+        project.keep(f"Run the study: {kind.title}", {STUDY_RESULTS: kept})
     return study
 
 

@@ -34,7 +34,7 @@ def set_tank(project: Project, tank: Tank, description: str = "Set up the tank")
     project.edit(description, {TANK: tank})
 
 
-def change_tank(project: Project, description: str, **fields: Any) -> None:
+def change_tank(project: Project, description: str, /, **fields: Any) -> None:
     """Set fields of the tank, such as `name` or `level_m`."""
     with project.lock:
         set_tank(project, replace(required_tank(project.state), **fields), description)

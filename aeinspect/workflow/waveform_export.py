@@ -1,6 +1,7 @@
 """Chosen hits' waveforms as CSV, NPY or WAV, in volts at the sensor, with a table of which is which."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def export_waveforms(project: Project, hit_rows: Ints, path: Path, progress: Pro
         raise InputError("a WAV file has one sample rate, and these waveforms have several. Use NPY.", path)
     volts = _padded_volts(project, rows, int(length.max()), progress.part(0, 0.3))
     names = [f"waveform_{number}_v" for number in range(1, len(rows) + 1)]
-    listed = {
+    listed: dict[str, Any] = {
         "waveform": np.arange(1, len(rows) + 1),
         "recording": [state.get(RECORDINGS)[each].shown_name for each in state.hits["recording"][rows]],
         **{name: state.hits[name][rows] for name in ("time_s", "channel", "amplitude_db")},

@@ -84,11 +84,12 @@ class ImportDialog(Prompt):
         except InputError as error:
             self.problem.say(str(error))
         else:
-            self._background.latest(
-                "", inspect, lambda found: (self.problem.say if isinstance(found, str) else self._show)(found)
-            )
+            self._background.latest("", inspect, self._show)
 
-    def _show(self, inspection: Any) -> None:
+    def _show(self, inspection: Inspection | str) -> None:
+        if isinstance(inspection, str):
+            self.problem.say(inspection)
+            return
         listed, more = inspection.descriptions[:_MOST_LISTED], len(inspection.descriptions) - _MOST_LISTED
         self._found.setText("\n".join([*listed, *[f"and {more:,} more"] * (more > 0)]))
         self._show_questions(inspection.questions)

@@ -13,6 +13,7 @@ from aeinspect.plots.floor_scenes import (
     event_scene,
     finding_rings,
     highest_density,
+    leak_events,
     shown_events,
 )
 from aeinspect.plots.points import Points
@@ -26,10 +27,12 @@ from aeinspect.ui.session import Session
 from aeinspect.ui.view import Shift, View
 from aeinspect.ui.widgets.build import Choice, Text, button, column, holding, row, shrinkable
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
-from aeinspect.workflow.assess.counting import hits_in
+from aeinspect.workflow.assess.counting import counted, hits_in
 from aeinspect.workflow.assess.findings import density
+from aeinspect.workflow.classifying import prediction_status
 from aeinspect.workflow.filtering import FILTER, visible
 from aeinspect.workflow.locating import current_events, ensure_located, event_timeline_s, stale_reason
+from aeinspect.workflow.models import MODELS
 from aeinspect.workflow.recordings import timeline_span_s
 from aeinspect.workflow.state import State
 from aeinspect.workflow.tank_setup import TANK, setup_problem
@@ -57,16 +60,9 @@ def _scenes(
     current = (
         NO_EVENT if view.current_hit is None or len(selected) > 1 else events.hit_event[view.current_hit]
     )
-    radius = (
-        [
-            Ring(
-                *(float(each[current]) for each in (events.x_m, events.y_m, events.uncertainty_m)),
-                dashed=True,
-            )
-        ]
-        if current != NO_EVENT
-        else []
-    )
+    radius = []
+    if current != NO_EVENT:
+        radius = [Ring(events.x_m[current], events.y_m[current], events.uncertainty_m[current], dashed=True)]
     maps = {raw: found for raw in sides if as_density and (found := density(state, raw, within))}
     limits = state.get(FILTER)
     # The other limits are part of the count already; these two only change what is drawn.
@@ -82,8 +78,11 @@ def _scenes(
             shown_events(state, raw, within),
             [*(finding_rings(state) if with_findings and not raw else ()), *radius],
         )
+        if with_findings and not raw:
+            shown |= leak_events(state, within)
         scene = event_scene(state, events, shown & passing, rings, selected)
-        count = maps[raw].events if maps else int((shown & passing).sum())
+        is_counted = counted(state).raw if raw else counted(state).events
+        count = maps[raw].events if maps else int((shown & passing & is_counted).sum())
         if maps:
             grid = density_grid(maps[raw], highest_density(*maps.values()))
             unseen = scene.points and Points(events.x_m, events.y_m, np.where(shown, 0, -1), ())
@@ -97,6 +96,7 @@ class MapPanel(Panel):
 
     topics = (*ASSESSMENT_TOPICS, Shift.SELECTION, Shift.THEME, Shift.LIVE_SWITCHED)
     live_interval_s = 2.0
+    names_the_model = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -115,6 +115,11 @@ class MapPanel(Panel):
             "Locate now",
             lambda: session.background.job("Locating events", lambda p: ensure_located(session.project, p)),
         )
+        self._train = button(
+            "Go to Train",
+            lambda: session.panel_wanted.emit("Models" if session.state.get(MODELS) else "Train a model"),
+        )
+        self._notices = row((self.notice, 1), self._locate, self._train)
         for plot in self.maps.values():
             plot.picked.connect(self._pick)
             plot.lassoed.connect(self._lasso)
@@ -123,9 +128,7 @@ class MapPanel(Panel):
     def _lay_out(self) -> None:
         self.sides.offer({sides: title for sides, title in _SIDES.items() if len(sides) == 1})
         tools = row(self.sides, self.style_choice, None, lasso_button(*self.maps.values()))
-        self.setLayout(
-            column(tools, row((self.notice, 1), self._locate), (row(*self._sides.values()), 1), margin=3)
-        )
+        self.setLayout(column(tools, self._notices, (row(*self._sides.values()), 1), margin=3))
 
     def _pick(self, event: int | None, adding: bool) -> None:
         rows = np.array([] if event is None else [event], np.int64)
@@ -143,7 +146,12 @@ class MapPanel(Panel):
         )
 
     def _show(self, state: State, scenes: _Scenes, stale: str) -> None:
-        self.notice.say(stale if state.get(TANK) and len(state.hits) else "")
+        # Friction stays on the map until a model removes it, so the lack of one is said beside it.
+        unclassified = (
+            "" if stale or self.session.live or not self.names_the_model else prediction_status(state)
+        )
+        self.notice.say(stale or unclassified if state.get(TANK) and len(state.hits) else "")
+        self._train.setVisible(bool(unclassified and self.notice.text()))
         self._locate.setVisible(
             bool(stale and len(state.hits) and not setup_problem(state) and not self.session.live)
         )
@@ -159,6 +167,8 @@ class MapPanel(Panel):
 class FloorPanel(MapPanel):
     """Both maps, with a time slider."""
 
+    names_the_model = True
+
     def _lay_out(self) -> None:
         self.slider = Overview("Drag the frame, or its edges, to see part of the survey.")
         self.slider.view_dragged.connect(self._slide)
@@ -171,11 +181,7 @@ class FloorPanel(MapPanel):
         slider = row(
             "Time", (self.slider, 1), button("All", lambda: self._slide(*WHOLE_TIMELINE), "The whole survey")
         )
-        self.setLayout(
-            column(
-                tools, row((self.notice, 1), self._locate), (row(*self._sides.values()), 1), slider, margin=3
-            )
-        )
+        self.setLayout(column(tools, self._notices, (row(*self._sides.values()), 1), slider, margin=3))
 
     def _slide(self, start_s: float, end_s: float) -> None:
         self.within = (start_s, end_s)

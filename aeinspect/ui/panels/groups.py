@@ -34,13 +34,13 @@ class GroupsPanel(Panel):
         )
         self.count = Number("Groups", hint="auto", width=44)
         self.count.setToolTip("How many groups to find")
-        self.find = button("Find groups", self._find)
+        self.start = button("Find groups", self._find)
         self.group, self.description = Choice({}, self._choose), Text(kind="muted")
         label = menu_button("Label as", lambda menu: add_label_actions(menu, session), CAUTION)
         self._for_groups = [self.group, label, lasso_button(self.plot)]
         self.setLayout(
             column(
-                row(self.find, self.count, None, *self._for_groups),
+                row(self.start, self.count, None, *self._for_groups),
                 (self.plot, 1),
                 self.description,
                 margin=3,

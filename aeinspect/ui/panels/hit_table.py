@@ -83,7 +83,7 @@ class HitTablePanel(Panel):
         header.sortIndicatorChanged.connect(self._sort_by)
         self.table.chosen.connect(self._select)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.table.customContextMenuRequested.connect(self._show_menu)
+        self.table.customContextMenuRequested.connect(self._show_row_menu)
         label = menu_button(
             "Label as", lambda menu: add_label_actions(menu, session), "Label the selected hits"
         )
@@ -110,7 +110,7 @@ class HitTablePanel(Panel):
             self._own_selection, current=int(self._rows[current]) if parts and current >= 0 else None
         )
 
-    def _show_menu(self, at: QPoint) -> None:
+    def _show_row_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         add_selection_actions(menu, self.session, self)
         menu.aboutToHide.connect(menu.deleteLater)

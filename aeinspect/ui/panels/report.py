@@ -42,9 +42,8 @@ class ReportPanel(Panel):
         self.page = QLabel(
             alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True, textFormat=Qt.TextFormat.PlainText
         )
-        self._sheet = QScrollArea(
-            widgetResizable=True, verticalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOn
-        )
+        self._sheet = QScrollArea(widgetResizable=True)
+        self._sheet.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._sheet.setWidget(self.page)
         self._count = Text(wrap=False)
         self.previous, self.next = (

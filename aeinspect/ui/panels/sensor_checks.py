@@ -8,7 +8,7 @@ from aeinspect.locate.breaks import MeasuredSpeed
 from aeinspect.ui import messages
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
-from aeinspect.ui.widgets.build import Text, column, form, menu_button, row
+from aeinspect.ui.widgets.build import Item, Text, column, form, menu_button, row
 from aeinspect.ui.widgets.number import Number
 from aeinspect.ui.widgets.period import PeriodFields
 from aeinspect.ui.widgets.prompt import Prompt
@@ -61,9 +61,9 @@ def ask_breaks(parent: Panel, stage: Stage) -> Prompt:
             session.edit(sensor_checks.add_check_period, period)
 
     hint = "When were the pencil leads broken? Zooming the timeline to the breaks first fills this in."
-    where = [Text("Where were they broken? All must be at one place.", "muted"), form(place)] * (
-        stage == Stage.SPEED
-    )
+    where: list[Item] = []
+    if stage == Stage.SPEED:
+        where = [Text("Where were they broken? All must be at one place.", "muted"), form(place)]
     return Prompt(
         parent,
         STAGE_TITLES[stage],

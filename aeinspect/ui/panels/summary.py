@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from aeinspect.assess.verdict import Validity
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
@@ -34,7 +36,7 @@ class SummaryPanel(Panel):
         self.compute(lambda view: summary(view.state), self._show)
 
     def _show(self, said: Summary) -> None:
-        self.headline.say(said.headline, _KINDS[said.validity])
+        self.headline.say(said.headline, _KINDS[said.concern])
         empty(self._sections)
         missing = [
             holding(
@@ -47,11 +49,12 @@ class SummaryPanel(Panel):
             )
             for each in said.missing
         ]
-        for title, parts in {
+        sections: dict[str, list[QWidget]] = {
             "Findings": [Text(f"•  {sentence}") for sentence in said.findings],
             "The test itself": [Text(f"•  {sentence}") for sentence in said.reasons],
             "Overruled": [Text(f"•  {sentence}") for sentence in said.overrulings],
             "Still missing": missing,
-        }.items():
+        }
+        for title, parts in sections.items():
             for widget in [Text(title, "heading"), *parts] if parts else ():
                 self._sections.addWidget(widget)

@@ -2,19 +2,31 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 
 from aeinspect.survey.tank import Floor, Role
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets import files
-from aeinspect.ui.widgets.build import Choice, Text, button, check, column, form, holding, row, scrolling
+from aeinspect.ui.widgets.build import (
+    Choice,
+    Text,
+    align_forms,
+    button,
+    check,
+    column,
+    form,
+    holding,
+    row,
+    scrolling,
+)
 from aeinspect.ui.widgets.number import Number, on_edit
 from aeinspect.workflow import tank_setup
 from aeinspect.workflow.locating import (
     EVENT_TOPICS,
     LOCATE_SETTINGS,
-    fitting_speed_m_per_s,
+    current_events,
+    locating_summary,
     set_locate_settings,
 )
 from aeinspect.workflow.recordings import channels
@@ -52,10 +64,7 @@ class TankPanel(Panel):
         )
         self.speed = Number("Speed", on_change=lambda: edit(tank_setup.set_speed, self.speed.required))
         self._origin = Text(kind="muted")
-        self._fitted_speed = button(
-            "", lambda: edit(tank_setup.set_speed, self._better_speed, "fitted to the survey's arrivals")
-        )
-        self._better_speed = 0.0
+        self._located = Text(kind="muted")
         listed = button(
             "From product",
             lambda: edit(tank_setup.use_product_speed),
@@ -68,6 +77,7 @@ class TankPanel(Panel):
             Number("Sensors", _USUAL_RING),
             Number("Height", _RING_HEIGHT_M[Role.FLOOR]),
         )
+        self._suggested = 0
         self.ring_bearing = Number("Bearing", 0)
         self.place = button(
             "Place the ring",
@@ -78,7 +88,7 @@ class TankPanel(Panel):
         self.repick = check(
             "Pick arrivals from waveforms", self._change_repick, "Rather than from the threshold crossing"
         )
-        about = {
+        about: dict[str, QWidget | QLayout] = {
             "Name": self.name,
             "Product": self.product,
             "Temperature (°C)": self.temperature,
@@ -86,21 +96,15 @@ class TankPanel(Panel):
             "Speed (m/s)": row(self.speed, listed),
         }
         ring = {
-            "Sensors": self.ring_count,
+            "Number": self.ring_count,
             "Height (m)": self.ring_height,
-            "First at (° from north)": self.ring_bearing,
+            "First bearing (°)": self.ring_bearing,
         }
-        self._rest = holding(
-            column(
-                form(about),
-                self._origin,
-                self._fitted_speed,
-                row(self.ring_role, None),
-                form(ring),
-                self.place,
-                self.repick,
-            )
-        )
+        forms = [self._floor, form(about), form({"Ring": self.ring_role, **ring})]
+        align_forms(*forms)
+        sensors = (Text("Sensors", "strong"), forms[2], self.place)
+        locating = (Text("Locating", "strong"), self.repick, self._located)
+        self._rest = holding(column(forms[1], self._origin, *sensors, *locating))
         reuse = button("Reuse an earlier survey's set-up…", self._reuse)
         self.setLayout(column(scrolling(column(self._floor, self._rest, reuse, None, margin=6))))
 
@@ -110,14 +114,18 @@ class TankPanel(Panel):
         self._rest.setEnabled(tank is not None)
         self.repick.setChecked(state.get(LOCATE_SETTINGS).repick)
         self._origin.say(f"Speed: {tank.speed_origin}." if tank and tank.speed_origin else "")
-        self._better_speed = round(fitting_speed_m_per_s(state) or 0.0)
-        self._fitted_speed.setText(f"The arrivals fit {self._better_speed:,.0f} m/s better: use it")
-        self._fitted_speed.setVisible(self._better_speed > 0)
+        self.compute(
+            lambda view: locating_summary(view.state) if current_events(view.state) else "",
+            self._located.say,
+            "events",
+        )
         self.width_m.show_value(tank.floor.width_m if tank else None)
         if tank:
             self.shape.show_value(tank.floor.is_round)
-            self.name.isModified() or self.name.setText(tank.name)
-            self.product.hasFocus() or self.product.setCurrentText(tank.product)
+            if not self.name.isModified():
+                self.name.setText(tank.name)
+            if not self.product.hasFocus():
+                self.product.setCurrentText(tank.product)
             for field, value in (
                 (self.length_m, tank.floor.length_m),
                 (self.temperature, tank.temperature_c),
@@ -125,12 +133,14 @@ class TankPanel(Panel):
                 (self.speed, tank.speed_m_per_s),
             ):
                 field.show_value(value)
-        if not (tank and tank.sensors):
-            self.compute(
-                lambda view: max(channels(view.state), default=0),
-                lambda last: last > 2 and self.ring_count.show_value(last),
-            )
+        placed = sum(sensor.role == Role.FLOOR for sensor in tank.sensors) if tank else 0
+        self.compute(lambda view: placed or max(channels(view.state), default=0), self._suggest_ring)
         self._show_shape()
+
+    def _suggest_ring(self, count: int) -> None:
+        if count != self._suggested and count > 2:
+            self.ring_count.show_value(count)
+        self._suggested = count
 
     def _show_shape(self) -> None:
         self._floor.setRowVisible(self.length_m, not self.shape.value)

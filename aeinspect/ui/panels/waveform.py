@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aeinspect.features.families import MODES
 from aeinspect.plots.curves import Curve, CurvePlot
 from aeinspect.survey.arrays import Floats
 from aeinspect.survey.classes import UNLABELLED, with_special
@@ -9,7 +10,7 @@ from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.view import Shift, View, channel_name
 from aeinspect.ui.widgets.build import Text, column, row, shrinkable, toggle
-from aeinspect.workflow.features import BAND_FILTER, MODES, WaveformView, waveform_view
+from aeinspect.workflow.features import BAND_FILTER, WaveformView, waveform_view
 from aeinspect.workflow.labels import CLASS_TOPICS, CLASSES, confidence, labels, predicted
 from aeinspect.workflow.state import WAVEFORMS, State
 
@@ -59,7 +60,7 @@ class WaveformPanel(Panel):
                 hit = len(view.state.hits) - len(recent) + int(np.flatnonzero(recent >= 0)[-1])
             if hit is None:
                 return None, "", None
-            prefix = "Latest: " * (view.current_hit is None)
+            prefix = "Last hit: " * (view.current_hit is None)
             return hit, prefix + _caption(view.state, hit), waveform_view(project, hit, modes)
 
         self.compute(read, lambda found: self._show(*found))

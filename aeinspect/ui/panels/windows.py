@@ -83,7 +83,9 @@ class WindowsPanel(Panel):
             )
             for window in self._windows
         ]
-        self.table.show_rows(_HEADINGS, rows)
+        self.table.show_rows(
+            _HEADINGS if len(self.session.state.get(RECORDINGS)) > 1 else _HEADINGS[:-1], rows
+        )
         self.table.mark_rows([index for index, window in enumerate(self._windows) if window in self._chosen])
         for tool in self._for_chosen:
             tool.setEnabled(bool(self._chosen))

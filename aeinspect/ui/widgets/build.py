@@ -33,15 +33,19 @@ class Text(QLabel):
         super().__init__(text)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wrap)
+        self._restyle(kind)
+
+    def _restyle(self, kind: str) -> None:
         self.setProperty("kind", kind)
+        self.setMargin(4 * (kind in ("good", "warning", "bad")))
+        self.style().polish(self)
 
     def say(self, text: str, kind: str | None = None) -> None:
         """Hidden while there is nothing to say."""
         self.setText(text)
         self.setHidden(not text)
         if kind is not None and kind != self.property("kind"):
-            self.setProperty("kind", kind)
-            self.style().polish(self)
+            self._restyle(kind)
 
 
 class Choice(QComboBox):
@@ -174,6 +178,15 @@ def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     for title, control in fields.items():
         layout.addRow(Text(title, wrap=False), control)
     return layout
+
+
+def align_forms(*forms: QFormLayout) -> None:
+    items = [
+        each.itemAt(line, QFormLayout.ItemRole.LabelRole) for each in forms for line in range(each.rowCount())
+    ]
+    titles = [title for item in items if item and (title := item.widget())]
+    for title in titles:
+        title.setMinimumWidth(max(each.sizeHint().width() for each in titles))
 
 
 def holding(layout: QLayout) -> QWidget:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from aeinspect.ui import settings
 
 PROJECTS = "aeinspect projects (*.h5)"
-RECORDINGS = "Recordings and projects (*.DTA *.dta *.pridb *.tradb *.txt *.TXT *.csv *.xlsx *.wav *.npy *.h5);;All files (*)"
+RECORDINGS = "Recordings (*.dta *.pridb *.tradb *.txt *.csv *.xlsx *.wav *.npy *.h5);;All files (*)"
 TABLES = "Tables (*.csv *.xlsx *.txt);;All files (*)"
 TABLE_OUTPUT = "CSV (*.csv);;Excel workbook (*.xlsx)"
 

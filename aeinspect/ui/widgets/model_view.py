@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTabWidget, QWidget
 
 from aeinspect.plots.curves import BarPlot, Curve, CurvePlot
@@ -39,9 +39,7 @@ class ModelView(QWidget):
         self.confusion, self._by_class = Table(), Table()
         self.confusion.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.confusion.horizontalHeader().setStretchLastSection(False)
-        self.confusion.clicked.connect(
-            lambda at: at.column() and self.cell_opened.emit(at.row(), at.column() - 1)
-        )
+        self.confusion.clicked.connect(self._open_cell)
         self._trade_off = panel.adopt(CurvePlot("Corrosion lost (%)", "Noise let through (%)"), "trade-off")
         self._ranking = panel.adopt(BarPlot("Score"), "feature ranking")
         self._fitness = panel.adopt(CurvePlot(), "fitness")
@@ -52,17 +50,22 @@ class ModelView(QWidget):
         self.tabs = QTabWidget()
         hint = Text("Rows are the labels, columns what the model said of held-out hits.", "muted")
         limit = row("Lose at most", self.limit, "% of corrosion", None)
-        for title, page in {
+        pages: dict[str, QWidget] = {
             "Confusion matrix": holding(column(hint, self.confusion, margin=3)),
             "By class": self._by_class,
             "Corrosion lost": holding(column(limit, self._trade_off, margin=3)),
             "Features": self._ranking,
             "Search": self._fitness,
             "Notes": scrolling(column(self._notes, None, margin=8)),
-        }.items():
+        }
+        for title, page in pages.items():
             self.tabs.addTab(page, title)
         self._hint = hint
         self.setLayout(column(self.trust, self.loss, self._warning, (self.tabs, 1)))
+
+    def _open_cell(self, at: QModelIndex) -> None:
+        if at.column():
+            self.cell_opened.emit(at.row(), at.column() - 1)
 
     def show_model(self, model: Model, cells_open: bool = False) -> None:
         self.trust.setText(model.trust)

@@ -20,6 +20,7 @@ _ALIGNMENT, _BACKGROUND, _CHECK = (
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _MOST_COPIED = 10_000
+_WIDEST_COLUMN = 280
 
 
 @dataclass(frozen=True)
@@ -138,14 +139,22 @@ class Table(QTableView):
         model.cell = cell
         self._by_program = False
         if is_new:
-            self.resizeColumnsToContents()
+            self._fit_columns()
         self.viewport().update()
+
+    def _fit_columns(self) -> None:
+        # Qt takes the last column's width, as it was before stretching, for the least that it may have.
+        header, stretches = self.horizontalHeader(), self.horizontalHeader().stretchLastSection()
+        header.setStretchLastSection(False)
+        for column in range(header.count()):
+            is_wrapped = self.wordWrap() and column == header.count() - 1
+            needed = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
+            self.setColumnWidth(column, 60 if is_wrapped else min(needed, _WIDEST_COLUMN))
+        header.setStretchLastSection(stretches)
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Cell | str]]) -> None:
         self.show_cells(headings, len(rows), lambda row, column: rows[row][column])
-        self.resizeColumnsToContents()
-        for column in range(len(headings) - 1):
-            self.setColumnWidth(column, min(self.columnWidth(column), 280))
+        self._fit_columns()
         if self.wordWrap():
             self.resizeRowsToContents()
 

@@ -1,7 +1,7 @@
 """The whole assessment of a survey in one value, for the window, the report and the commands."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from aeinspect.workflow.assess.findings import (
     busiest_channel,
     channel_activity,
     clusters,
+    clusters_text,
     reference_circle,
 )
 from aeinspect.workflow.assess.leaks import LEAK_TOPICS, Leaks, leaks
@@ -36,7 +37,7 @@ from aeinspect.workflow.assess.timing import (
 from aeinspect.workflow.labels import predicted
 from aeinspect.workflow.locating import current_events, ensure_located, stale_reason
 from aeinspect.workflow.project import Project
-from aeinspect.workflow.recordings import timeline_s
+from aeinspect.workflow.recordings import RECORDINGS, timeline_s
 from aeinspect.workflow.sensor_checks import Stage, check_results
 from aeinspect.workflow.state import State, derived
 
@@ -103,9 +104,9 @@ def _activity_sentence(state: State) -> str:
     if current_events(state) is None:
         busiest = f"channel {channel.channel} is the busiest, with {rate_text(channel.hits_per_hour)} an hour"
         return f"{count_of(int(counts.hits.sum()), 'hit')} counted {time}, none located; {busiest}."
-    events, found = int(counts.events.sum()), len(clusters(state))
+    events, found = int(counts.events.sum()), clusters(state)
     rate = rate_text(per_hour(events, counts.valid_s))
-    gathered = f"with {count_of(found, 'cluster')}" if found else "with no concentration beyond chance"
+    gathered = f"with {clusters_text(found)}" if found else "with no concentration beyond chance"
     return f"{count_of(events, 'event')} counted {time}: {rate} an hour, {gathered}."
 
 
@@ -123,6 +124,12 @@ def assessment(state: State) -> Assessment:
     time, counts, profile = valid_time(state), counted(state), state.get(GRADE_PROFILE)
     planned_s, rates = 60 * state.get(ASSESS_SETTINGS).planned_minutes, graded_rates(state)
     verdict = judge(time.valid_s, planned_s, survey_health(state), sensor_checks_of(state))
+    timeless = [
+        f"{each.name} gives no times, so its rates mean nothing."
+        for each in state.get(RECORDINGS)
+        if each.made_up_times
+    ]
+    verdict = replace(verdict, faults=(*timeless, *verdict.faults))
     graded = grade(profile, *rates)
     if profile and verdict.validity == Validity.NOT_VALID:
         graded = Grade(NOT_GRADED, "Not graded: the test is not valid.")

@@ -13,14 +13,17 @@ from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.classes import with_special
 from aeinspect.survey.tank import Role
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, hits_in
+from aeinspect.workflow.assess.remnants import Remnants
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS, GRADE_PROFILE
 from aeinspect.workflow.assess.timing import valid_time
+from aeinspect.workflow.classifying import CLASSIFICATION
 from aeinspect.workflow.labels import CLASSES
 from aeinspect.workflow.locating import current_events, event_of_hits, event_timeline_s
+from aeinspect.workflow.models import MODELS
 from aeinspect.workflow.state import State, derived
 from aeinspect.workflow.tank_setup import TANK, required_tank
 
-FINDING_TOPICS = (*COUNT_TOPICS, GRADE_PROFILE)
+FINDING_TOPICS = (*COUNT_TOPICS, GRADE_PROFILE, CLASSIFICATION, MODELS)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Cluster:
     """`radius_m` holds nine in ten of its events. `class_mix` is (class index, events), the commonest first.
 
     `energy_j` is that of its hits, NaN if they have none. `grade` is empty without limits for located events.
+    A remnant may be left over from a noise that was removed there. It is counted and graded all the same.
     """
 
     number: int
@@ -42,7 +46,13 @@ class Cluster:
     three_sensor_events: int
     grade: str
     event_rows: Ints
+    is_remnant: bool
     sentence: str
+
+    @property
+    def mark(self) -> str:
+        """Its name on maps and in tables."""
+        return f"C{self.number}" + " noise?" * self.is_remnant
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,13 @@ class ChannelActivity:
     unlocated_per_hour: float
     energy_j: float
     graded: bool
+
+
+def clusters_text(found: tuple[Cluster, ...]) -> str:
+    remnants = sum(each.is_remnant for each in found)
+    return count_of(len(found) - remnants, "cluster") + f", and {remnants} that may be left-over noise" * (
+        remnants > 0
+    )
 
 
 def cluster_grid(state: State) -> Grid:
@@ -89,7 +106,7 @@ def clusters(state: State) -> tuple[Cluster, ...]:
     rows, grid, profile = np.flatnonzero(counts.events), cluster_grid(state), state.get(GRADE_PROFILE)
     x_m, y_m, names = events.x_m[rows], events.y_m[rows], with_special(state.get(CLASSES))
     event_energy_j = _energy_by(state, event_of_hits(state) + 1, slice(None), len(events) + 1)[1:]
-    found = []
+    found, remnants = [], Remnants(state, events)
     for number, spot in enumerate(find_clusters(grid, x_m, y_m), 1):
         members, grade = rows[spot.members], ""
         if profile and profile.located_limits:
@@ -105,6 +122,10 @@ def clusters(state: State) -> tuple[Cluster, ...]:
             f"{count_of(len(members), 'event')} at {place_text(spot.x_m, spot.y_m, grid.floor.span_m)}, "
             f"{rate_text(rate)} per valid hour ({mix_text})."
         )
+        if noise := remnants.noise_behind(spot, grid.radius_m):
+            sentence += (
+                f" It may be left-over noise: the model lets this many through of the {noise} removed there."
+            )
         found.append(
             Cluster(
                 number=number,
@@ -119,6 +140,7 @@ def clusters(state: State) -> tuple[Cluster, ...]:
                 three_sensor_events=int(events.three_sensor[members].sum()),
                 grade=grade,
                 event_rows=members,
+                is_remnant=bool(noise),
                 sentence=sentence,
             )
         )

@@ -78,5 +78,5 @@ def monitor(state: State, now_s: float | None = None, recording: int | None = No
     obstacles = _obstacles(state, health)
     is_done = is_long_enough(time.valid_s, planned_s) and not obstacles
     minutes = f"{int(time.valid_s / 6) / 10:g} of {planned_s / 60:g} planned minutes are valid"
-    line = f"{'You can pack up' if is_done else 'Not yet'}: {'; '.join([minutes, *obstacles])}."
+    line = f"{'Yes' if is_done else 'Not yet'}: {'; '.join([minutes, *obstacles])}."
     return Monitor(health, tuple(alarms), time.valid_s, planned_s, is_done, line)

@@ -6,6 +6,7 @@ from aeinspect.assess.verdict import Validity
 from aeinspect.assess.wording import count_of
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, assessment, sensor_checks_of
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, Subject
+from aeinspect.workflow.assess.findings import clusters_text
 from aeinspect.workflow.assess.review import review_queue
 from aeinspect.workflow.classifying import prediction_status
 from aeinspect.workflow.recordings import RECORDINGS, is_simulated
@@ -24,9 +25,13 @@ class Missing:
 
 @dataclass(frozen=True)
 class Summary:
-    """`reasons` explain the validity, and like `findings` and `overrulings` are sentences."""
+    """`reasons` explain the validity, and like `findings` and `overrulings` are sentences.
+
+    `concern` is how to colour the headline: a valid test that found a leak must not look like good news.
+    """
 
     validity: Validity
+    concern: Validity
     headline: str
     reasons: tuple[str, ...]
     findings: tuple[str, ...]
@@ -64,7 +69,7 @@ def summary(state: State) -> Summary:
         *(["Simulated data"] if is_simulated(state) else []),
         assessed.verdict.validity,
         *([count_of(len(leaks.indications), "leak indication")] if leaks.indications else []),
-        "Events not located" if assessed.unlocated_reason else count_of(len(clusters), "cluster"),
+        "Events not located" if assessed.unlocated_reason else clusters_text(clusters),
         f"Grade {assessed.grade.name}"
         if assessed.grade.located or assessed.grade.by_channel
         else "Not graded",
@@ -84,6 +89,7 @@ def summary(state: State) -> Summary:
     )
     return Summary(
         validity=assessed.verdict.validity,
+        concern=Validity.NOT_VALID if leaks.indications else assessed.verdict.validity,
         headline=". ".join(headline) + ".",
         reasons=assessed.verdict.reasons,
         findings=tuple(findings),

@@ -60,7 +60,7 @@ class FeaturesPage(Page):
         modes, count, population, iterations, seed = (field.whole for field in self.numbers.values())
         self.plan.settings = replace(
             self.plan.settings,
-            # The method's own choice stays unnamed, so that it may still give way where there are no waveforms.
+            # The method's own choice stays unnamed, so that it can give way where waveforms are lacking.
             feature_set=None if self.feature_set.value == method.feature_set else self.feature_set.value,
             selector=self.selector.value,
             optimiser=self.optimiser.value,

@@ -66,7 +66,7 @@ class Page(QWidget):
         then: Callable[[T], object],
         stopped: Callable[[str], object],
     ) -> None:
-        """A job whose refusal or cancelling is told on the page, and whose result is dropped once it is left."""
+        """A job whose refusal or cancelling is told on the page. Leaving the page drops its result."""
 
         def attempt(progress: Progress) -> T | InputError:
             try:

@@ -22,7 +22,7 @@ class TrainPage(Page):
         self.fitness: list[float] = []
         self.plot = panel.adopt(CurvePlot(), "fitness")
         self.status, self._bar = Text(), QProgressBar()
-        self.stop = button("Cancel", lambda: self.job and self.job.cancelled.set())
+        self.stop = button("Cancel", lambda: self.job.cancelled.set() if self.job else None)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_progress)
         self.setLayout(column(self.status, row((self._bar, 1), self.stop), (self.plot, 1)))
