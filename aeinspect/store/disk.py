@@ -1,8 +1,21 @@
 """The only code that touches the project file, so that tests can put a failing disk in its place."""
 
+import errno
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+
+@contextmanager
+def _where_supported() -> Iterator[None]:
+    """Network shares and some removable drives lack the stronger kinds of sync."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY):
+            raise
 
 
 class Disk:
@@ -39,9 +52,10 @@ class Disk:
             import fcntl
 
             # A plain fsync on macOS leaves the data in the drive's cache.
-            fcntl.fcntl(self._file, fcntl.F_FULLFSYNC)
-        else:
-            os.fsync(self._file.fileno())
+            with _where_supported():
+                fcntl.fcntl(self._file, fcntl.F_FULLFSYNC)
+                return
+        os.fsync(self._file.fileno())
 
     def start_sync(self) -> None:
         """Ask for write-back without waiting for it, so that a long import ends with a short sync."""
@@ -74,6 +88,7 @@ def sync_folder(folder: Path) -> None:
     if sys.platform != "win32":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            with _where_supported():
+                os.fsync(descriptor)
         finally:
             os.close(descriptor)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -81,7 +82,7 @@ def test_nothing_is_written_to_or_beside_a_database(tmp_path, left):
     writer = VallenWriter(tmp_path / "t.pridb").write(20)
     if not left:
         writer.close()
-    folder = tmp_path / "罐 #1 100%41?"
+    folder = tmp_path / ("罐 #1 100%41" if os.name == "nt" else "罐 #1 100%41?")
     for name in (f"t.{kind}{ending}" for kind in ("pridb", "tradb") for ending in ("", *left)):
         written(folder / name, (tmp_path / name).read_bytes())
     before = contents(folder)

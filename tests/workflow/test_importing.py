@@ -49,7 +49,7 @@ def test_the_sample_folders_come_in_once(project, samples):
 
 def test_copies_and_shorter_copies_add_nothing(project, tmp_path):
     data = survey(50)
-    import_paths(project, [written(tmp_path / "a.DTA", data), written(tmp_path / "罐 #2?.dat", data)])
+    import_paths(project, [written(tmp_path / "a.DTA", data), written(tmp_path / "罐 #2%.dat", data)])
     before = project.path.read_bytes()
     import_paths(project, [written(tmp_path / "cut.DTA", data[:-3000])])
     assert counts(project)[:2] == (1, 50) and project.path.read_bytes() == before
