@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from importlib import metadata
 from pathlib import Path
 
@@ -15,14 +16,15 @@ from aeinspect.survey.version import VERSION
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLE = ROOT / "dist" / "aeinspect"
+COMMON_LICENCES = Path("/usr/share/common-licenses")
 QT_NOTICE = """\
 aeinspect {version} is packaged with the software listed below, each part under its own licence.
 
 Qt, PySide6 and Shiboken (version {qt}) are used, unmodified, under the GNU Lesser General Public License
-version 3. They are separate shared libraries in _internal/PySide6 and _internal/shiboken6, and you may replace
-them with other builds. Their source is published by The Qt Company as the qt-everywhere and pyside-setup
-archives of that version. libsndfile, in _internal/_soundfile_data, is likewise a replaceable shared library
-under the LGPL version 2.1. The licence texts follow.
+version 3. They are separate shared libraries in _internal/PySide6 and _internal/shiboken6, and you may
+replace them with other builds. Their source is published by The Qt Company as the qt-everywhere and
+pyside-setup archives of that version. libsndfile, in _internal/_soundfile_data, is likewise a replaceable
+shared library under the LGPL version 2.1. The licence texts follow.
 """
 
 
@@ -49,27 +51,27 @@ def dependencies(name: str, found: dict[str, metadata.Distribution]) -> dict[str
 
 
 def system_licences() -> dict[str, str]:
-    """Of the libraries that PyInstaller took from Debian, and the GNU texts that those refer to."""
+    """Of the libraries and fonts taken from Debian, and the common texts that those refer to."""
     if not shutil.which("dpkg-query"):
         return {}
-    names = [f"*/{path.name}" for path in (BUNDLE / "_internal").glob("lib*.so*") if not path.is_symlink()]
+    taken = [*BUNDLE.glob("_internal/lib*.so*"), *BUNDLE.glob("_internal/fonts/*.tt?")]
+    names = [f"*/{path.name}" for path in taken if not path.is_symlink()]
     owners = subprocess.run(
         ["dpkg-query", "--search", *names], capture_output=True, text=True, check=False
     ).stdout
     files = [Path("/usr/share/doc", line.split(":")[0], "copyright") for line in owners.splitlines()]
-    return {
-        path.parent.name: path.read_text(errors="replace") for path in sorted(set(files)) if path.exists()
-    }
+    texts = {path.parent.name: path.read_text("utf-8", "replace") for path in sorted(files) if path.exists()}
+    cited = set(re.findall(r"common-licenses/([\w.-]*\w)", "\n".join(texts.values())))
+    common = [path for path in sorted(COMMON_LICENCES.iterdir()) if path.name in cited]
+    return texts | {path.name: path.read_text("utf-8") for path in common}
 
 
 def qt_licences() -> dict[str, str]:
     """Qt's wheels carry no copy of the LGPL, so it comes from the building system."""
-    git = Path(shutil.which("git") or ".").resolve()
-    folders = [Path("/usr/share/common-licenses"), Path(os.environ.get("GNU_LICENCES", git.parent))]
-    for folder in folders:
-        if all((folder / name).exists() for name in ("LGPL-3", "GPL-3")):
-            return {f"GNU {name}": (folder / name).read_text() for name in ("LGPL-3", "GPL-3")}
-    sys.exit("Set GNU_LICENCES to a folder that holds the texts LGPL-3 and GPL-3, which must ship with Qt.")
+    files = [Path(os.environ.get("GNU_LICENCES", COMMON_LICENCES), name) for name in ("LGPL-3", "GPL-3")]
+    if not all(file.exists() for file in files):
+        sys.exit("Set GNU_LICENCES to a folder with the texts LGPL-3 and GPL-3, which must ship with Qt.")
+    return {file.name: file.read_text("utf-8") for file in files}
 
 
 def write_notices(gnu: dict[str, str]) -> None:
@@ -100,6 +102,18 @@ def python_licence() -> str:
     return files[0].read_text("utf-8") if files else "Python Software Foundation License version 2"
 
 
+def write_archive() -> Path:
+    system = platform.system().lower().replace("darwin", "macos")
+    name = BUNDLE.parent / f"aeinspect-{VERSION}-{system}-{platform.machine().lower()}"
+    if sys.platform == "win32":
+        return Path(shutil.make_archive(str(name), "zip", BUNDLE.parent, BUNDLE.name))
+    # Zip would store each symbolic link as a second copy of its library.
+    # The default level takes several times as long to save 1%.
+    with tarfile.open(f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
+        archive.add(BUNDLE, BUNDLE.name)
+    return Path(f"{name}.tar.gz")
+
+
 def main() -> None:
     gnu = qt_licences()
     draw_icons()
@@ -110,10 +124,7 @@ def main() -> None:
     write_notices(gnu)
     shutil.copytree(ROOT / "docs", BUNDLE / "manual")
     shutil.copy(ROOT / "build" / "aeinspect.png", BUNDLE)
-    name = f"aeinspect-{VERSION}-{platform.system().lower()}-{platform.machine().lower()}"
-    # Zip would store each symbolic link as a second copy of its library.
-    kind = "zip" if sys.platform == "win32" else "gztar"
-    archive = Path(shutil.make_archive(str(BUNDLE.parent / name), kind, BUNDLE.parent, BUNDLE.name))
+    archive = write_archive()
     print(f"Built {archive} ({archive.stat().st_size / 1e6:.0f} MB).")
 
 

@@ -95,9 +95,8 @@ def install_system_packages(for_bundle: bool) -> None:
     if missing:
         apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
         if os.geteuid() and not shutil.which("sudo"):
-            sys.exit(
-                f"As root, run this, then start again:\n  apt-get update && apt-get install {' '.join(missing)}"
-            )
+            install = f"apt-get update && apt-get install {' '.join(missing)}"
+            sys.exit(f"As root, run this, then start again:\n  {install}")
         sudo = ["sudo"] if os.geteuid() else []
         set_up(*sudo, *apt, "update")
         set_up(*sudo, *apt, "install", "--yes", "--no-install-recommends", *missing)

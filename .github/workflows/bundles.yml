@@ -37,8 +37,8 @@ jobs:
         with:
           name: gnu-licences
           path: ${{ runner.temp }}/gnu
-      - name: Test the store
-        run: python packaging/start.py --test tests/store
+      - name: Test the store and the packaging
+        run: python packaging/start.py --test tests/store tests/packaging
       - name: Build
         run: python packaging/start.py --bundle
         env:
@@ -53,7 +53,7 @@ jobs:
         shell: pwsh
         run: |
           choco install innosetup --no-progress
-          iscc packaging\installer.iss
+          & "${env:ProgramFiles(x86)}\Inno Setup 6\ISCC.exe" packaging\installer.iss
       - uses: actions/upload-artifact@v4
         with:
           name: aeinspect-${{ matrix.os }}
