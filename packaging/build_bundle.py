@@ -102,16 +102,22 @@ def python_licence() -> str:
     return files[0].read_text("utf-8") if files else "Python Software Foundation License version 2"
 
 
+def strip_python() -> None:
+    """Some builds carry debugging symbols. Wheels are left alone: stripping breaks some of them."""
+    files = [*BUNDLE.glob("_internal/libpython*"), *BUNDLE.glob("_internal/python3*/lib-dynload/*.so")]
+    subprocess.run(["strip", "--strip-debug", *files], check=True)
+
+
 def write_archive() -> Path:
     system = platform.system().lower().replace("darwin", "macos")
     name = BUNDLE.parent / f"aeinspect-{VERSION}-{system}-{platform.machine().lower()}"
     if sys.platform == "win32":
         return Path(shutil.make_archive(str(name), "zip", BUNDLE.parent, BUNDLE.name))
     # Zip would store each symbolic link as a second copy of its library.
-    # The default level takes several times as long to save 1%.
-    with tarfile.open(f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
+    # The quickest xz is a tenth smaller than gzip; its default would take minutes.
+    with tarfile.open(f"{name}.tar.xz", "w:xz", preset=0) as archive:
         archive.add(BUNDLE, BUNDLE.name)
-    return Path(f"{name}.tar.gz")
+    return Path(f"{name}.tar.xz")
 
 
 def main() -> None:
@@ -121,6 +127,8 @@ def main() -> None:
     subprocess.run(
         [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR", spec], cwd=ROOT, check=True
     )
+    if sys.platform == "linux":
+        strip_python()
     write_notices(gnu)
     shutil.copytree(ROOT / "docs", BUNDLE / "manual")
     shutil.copy(ROOT / "build" / "aeinspect.png", BUNDLE)

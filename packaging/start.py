@@ -128,10 +128,8 @@ def main(words: list[str]) -> int:
     if not is_task and os.name != "nt":
         # In this process's place, so that Ctrl+C and signals reach the program itself.
         os.execv(PYTHON, [*commands[0], *words])
-    for command in commands:
-        if status := subprocess.call([*command, *words], cwd=ROOT if is_task else None):
-            return status
-    return 0
+    statuses = [subprocess.call([*command, *words], cwd=ROOT if is_task else None) for command in commands]
+    return next(filter(None, statuses), 0)
 
 
 if __name__ == "__main__":

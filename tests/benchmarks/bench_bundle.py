@@ -25,7 +25,7 @@ def seconds_to_window(environment):
 
 
 def run(folder, quick):
-    archives = [*DIST.glob("aeinspect-*.tar.gz"), *DIST.glob("aeinspect-*.zip")]
+    archives = [*DIST.glob("aeinspect-*.tar.xz"), *DIST.glob("aeinspect-*.zip")]
     if not archives:
         yield Figure("the executable", "not measured: dist/ holds no bundle")
         return

@@ -4,6 +4,7 @@ import errno
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import h5py
@@ -137,9 +138,7 @@ def _sectors(kind, offset, data):
         *range(offset // SECTOR * SECTOR + SECTOR, offset + len(data), SECTOR),
         offset + len(data),
     ]
-    return [
-        (kind, low, data[low - offset : high - offset]) for low, high in zip(edges, edges[1:], strict=False)
-    ]
+    return [(kind, low, data[low - offset : high - offset]) for low, high in pairwise(edges)]
 
 
 def _replayed(image, log):
