@@ -87,6 +87,9 @@ def kill_trials(folder, trials, seed):
             [sys.executable, "-m", "tests.store.faults", path], stdout=subprocess.PIPE, cwd=root
         ) as child:
             first = child.stdout.readline()
+            if trial % 2:
+                # On a busy machine, no step might otherwise ever end.
+                first = child.stdout.readline()
             time.sleep(random.uniform(0, 0.08))
             child.kill()
             acknowledged = int([first, *child.stdout.readlines()][-1])
