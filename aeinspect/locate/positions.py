@@ -6,7 +6,7 @@ import numpy as np
 
 from aeinspect.locate.fitter import Fitter
 from aeinspect.locate.noise import Noise, radius_95, with_bias
-from aeinspect.survey.arrays import Array, Floats, Ints
+from aeinspect.survey.arrays import Array, Floats, Ints, Mask
 from aeinspect.survey.events import Origin
 from aeinspect.survey.tank import Role
 
@@ -17,6 +17,8 @@ DRIP_EVIDENCE = 14.0
 FLOOR_EVIDENCE = 5.0
 # Sources differ in rise time, so this share of the correction for late triggers stays in doubt.
 WALK_DOUBT = 0.25
+# And so much may one source's delays differ from the usual, where its own misfits say so.
+WALK_SCATTER = 0.5
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,23 @@ def position_events(fitter: Fitter) -> Positions:
         likeliest = np.where(other["squares"] < fitted["squares"] + 6 * noise.scale_m**2, other, fitted)
     bias_m = _apart_m(fitted, likeliest)
     if calibration.walk_m:
-        bias_m += WALK_DOUBT * _apart_m(fitted, fitter.fit_as(drip, 1.0, 0.0))
+        bias_m += _walk_bias_m(fitter, drip)
     dof = fitter.dof(drip)
     variance = noise.variance(likeliest["squares"], dof)
     xx, xy, yy = (likeliest[name] * variance for name in ("xx", "xy", "yy"))
     return Positions(fitted, with_bias(radius_95(xx, xy, yy, noise.dof + dof), bias_m), origin)
+
+
+def _walk_bias_m(fitter: Fitter, drip: Mask) -> Floats:
+    """How far each event may lie off because its own triggers are later or sooner than the survey's."""
+    calibration = fitter.calibration
+    none, usual, double = (
+        fitter.fit_as(drip, calibration.slowness, share * calibration.walk_m) for share in range(3)
+    )
+    slope = (double["squares"] - none["squares"]) / 2
+    curvature = np.maximum(double["squares"] + none["squares"] - 2 * usual["squares"], 0)
+    own_share = slope / (curvature + 2 * (calibration.noise.scale_m / WALK_SCATTER) ** 2)
+    return np.hypot(WALK_DOUBT, own_share) * _apart_m(usual, none)
 
 
 def _apart_m(one: Array, other: Array) -> Floats:

@@ -96,6 +96,20 @@ def test_a_wrong_speed_loses_no_event_and_is_found_out(factor):
     assert calibration.slowness == pytest.approx(factor, abs=0.004)
 
 
+def test_the_radius_allows_for_sources_that_trigger_later_than_the_rest():
+    tank = ring_tank(80, 24)
+    plan = scenario.Scenario(
+        tank,
+        [scenario.Period(300)],
+        {"corrosion": 3},
+        scattered=1,
+        timing_noise_s=10e-6,
+        threshold_delay=True,
+    )
+    truth = simulated(plan)
+    assert 0.93 <= score(truth, locate_hits(truth.hits, tank)[0], tank).covered <= 0.99
+
+
 def test_late_triggers_of_weak_hits_are_corrected():
     truth, _, calibration, result = located(delay_s=400e-6, fading=True)
     assert_on_target(result)
