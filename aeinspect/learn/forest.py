@@ -1,60 +1,56 @@
 """Extremely randomised trees."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from aeinspect.learn.classifier import Examples, Fitted, Tuning
-from aeinspect.learn.validation import at_most, balancing_weights
+from aeinspect.learn.growing import Tree, grow
+from aeinspect.learn.validation import at_most
 from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.compiled import kernel
 from aeinspect.survey.parallel import parallel_map
 from aeinspect.survey.progress import Progress
 
-_LEAST_TREES, _MOST_TREES = 80, 128
-_HITS_IN_ALL_TREES = 200_000
+_LEAST_TREES, _MOST_TREES = 40, 128
+_HITS_IN_ALL_TREES = 150_000
 _MOST_HITS = 24_000
 _HITS_A_LEAF_HIT = 4_000
+# So few features, as the hit parameters are, are all tried at each split and hold no detail for small leaves.
+_FEW_FEATURES = 8
+_COARSER_HITS = (600, 1_200, 1_800, 2_400)
 
 
 def fit(examples: Examples, tuning: Tuning, progress: Progress) -> Fitted:
-    from sklearn.tree import ExtraTreeClassifier
-
     examples = examples.take(at_most(examples.classes, _MOST_HITS))
     classes, hits = examples.classes, len(examples.classes)
     # More hits steady a tree as more trees do, and both cost time and room in the project.
     trees = min(max(_HITS_IN_ALL_TREES // hits, _LEAST_TREES), _MOST_TREES)
-    columns, weights = np.asfortranarray(examples.features, np.float32), balancing_weights(classes)
-
-    def grow_one(tree_seed: int) -> Any:
-        learner = ExtraTreeClassifier(min_samples_leaf=1 + hits // _HITS_A_LEAF_HIT, random_state=tree_seed)
-        return learner.fit(columns, classes, weights, check_input=False).tree_
-
+    columns = np.ascontiguousarray(examples.features[np.argsort(classes, kind="stable")].T, np.float32)
+    sizes, least = np.bincount(classes), 1 + hits // _HITS_A_LEAF_HIT
+    tries = int(len(columns) ** 0.5)
+    if len(columns) <= _FEW_FEATURES:
+        tries, least = len(columns), least + sum(hits >= step for step in _COARSER_HITS)
     seeds = np.random.default_rng(tuning.seed).integers(1 << 31, size=trees).tolist()
-    return packed(parallel_map(grow_one, seeds, progress), classes)
+    return packed(parallel_map(lambda seed: grow(columns, sizes, least, tries, seed), seeds, progress))
 
 
-def packed(trees: Sequence[Any], classes: Ints) -> Fitted:
-    """From scikit-learn's trees. A node's first child follows it, and `second` is its other.
-
-    At a leaf `feature` is negative, and `second` is the leaf's row of `shares`.
-    """
-    parts = ((t.feature, t.threshold, t.children_right, t.value[t.feature < 0, 0]) for t in trees)
-    feature, threshold, second, leaves = zip(*parts, strict=True)
-    sizes = [len(nodes) for nodes in feature]
+def packed(trees: Sequence[Tree]) -> Fitted:
+    """The trees end to end. At a leaf, `second` is the leaf's row of `shares`."""
+    feature, threshold, second, shares = (
+        np.concatenate([getattr(tree, name) for tree in trees])
+        for name in ("feature", "threshold", "second", "shares")
+    )
+    sizes = [len(tree.feature) for tree in trees]
     roots = np.cumsum(sizes) - sizes
-    is_leaf = np.concatenate(feature) < 0
-    links = np.where(is_leaf, np.cumsum(is_leaf) - 1, np.concatenate(second) + np.repeat(roots, sizes))
-    shares = np.zeros((is_leaf.sum(), classes.max() + 1), np.float32)
-    shares[:, np.unique(classes)] = np.concatenate(leaves)
+    links = np.where(feature < 0, np.cumsum(feature < 0) - 1, second + np.repeat(roots, sizes))
     return Fitted(
         {
             "roots": roots.astype(np.int32),
-            "feature": np.concatenate(feature).astype(np.int32),
-            "threshold": np.concatenate(threshold).astype(np.float32),
+            "feature": feature.astype(np.int32),
+            "threshold": threshold.astype(np.float32),
             "second": links.astype(np.int32),
-            "shares": shares,
+            "shares": shares.astype(np.float32),
         }
     )
 

@@ -6,6 +6,7 @@ whatever pieces the data is handled.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class Stream:
             total[own] -= _window_sums(self.times_s[own], values[own], first_s, last_s)
         return total
 
+    @cached_property
     def neighbours(self) -> Ints:
         return self.beside(np.ones(len(self.times_s), np.int64))
 
@@ -59,14 +61,14 @@ def relatedness(stream: Stream) -> Floats:
     """The chance that a hit shares its source with those beside it: 0 where chance explains them."""
     ones = np.ones(len(stream.times_s), np.int64)
     by_chance = stream.beside(ones, -_CONTROL_SPANS - 1, -1)
-    recent = _window_sums(stream.times_s, np.column_stack([stream.neighbours(), by_chance]), -_MEMORY_S, 0)
+    recent = _window_sums(stream.times_s, np.column_stack([stream.neighbours, by_chance]), -_MEMORY_S, 0)
     excess = recent[:, 0] - recent[:, 1] * 2 / _CONTROL_SPANS
     return np.clip(excess / (recent[:, 0] + 1), 0, _SUREST)
 
 
 def pooled_share(stream: Stream, related: Floats) -> Floats:
     """How much of a hit's pooled strangeness comes from its neighbours."""
-    count = stream.neighbours()
+    count = stream.neighbours
     return related * count / (count + 1)
 
 
@@ -74,7 +76,7 @@ def pool(
     probabilities: Floats, strangeness: Floats, stream: Stream, related: Floats
 ) -> tuple[Floats, Floats]:
     """Both as they stand once each hit has heard its neighbours. A hit that is sure of itself stays."""
-    count = stream.neighbours()[:, None]
+    count = stream.neighbours[:, None]
     chance = np.where(count > 0, related[:, None], 0.0)
     own = np.column_stack([probabilities, np.log(strangeness)])
     theirs = stream.beside(np.rint(own * _UNIT).astype(np.int64)) / _UNIT / np.maximum(count, 1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from aeinspect.learn import smo
 from aeinspect.learn.classifier import Examples, Fitted, Tuning
@@ -17,7 +18,7 @@ from aeinspect.survey.progress import SILENT, Progress
 REACH = np.array([7.0, 6.0])
 _STEPS_AN_OCTAVE = 8
 _MOST_SEARCH_HITS = 1_200
-_ROWS_A_BATCH = 256
+_ROWS_A_BATCH = 512
 
 
 @dataclass(frozen=True)
@@ -34,17 +35,17 @@ def parameters(position: Floats, feature_count: int) -> tuple[float, float]:
     return float(16 * 2.0 ** position[0]), float(2.0 ** position[1] / (4 * feature_count))
 
 
-def squared_distances(first: Floats, second: Floats) -> Floats:
-    first, second = first.astype(np.float64), second.astype(np.float64)
-    squares = (-2 * first) @ second.T
-    squares += np.square(first).sum(axis=1)[:, None]
-    squares += np.square(second).sum(axis=1)
-    return np.maximum(squares, 0, out=squares)
+def squared_distances(first: Floats, second: Floats, precision: DTypeLike = np.float64) -> Floats:
+    """As one product of matrices, so that the large result is written only once."""
+    first, second = first.astype(precision), second.astype(precision)
+    left = np.c_[-2 * first, np.square(first).sum(axis=1), np.ones(len(first), precision)]
+    right = np.c_[second, np.ones(len(second), precision), np.square(second).sum(axis=1)]
+    return left @ right.T
 
 
-def _similarity(distances: Floats, gamma: float) -> Floats:
+def _similarity(distances: Floats, gamma: float, precision: DTypeLike = np.float32) -> Floats:
     # The cap keeps float32 clear of its slow subnormal numbers.
-    exponents = np.multiply(distances, -gamma, dtype=np.float32)
+    exponents = np.multiply(distances, -gamma, dtype=precision)
     return np.exp(np.clip(exponents, -40, 0, out=exponents), out=exponents)
 
 
@@ -129,18 +130,23 @@ def fit(examples: Examples, tuning: Tuning, progress: Progress) -> Fitted:
 def fit_with(examples: Examples, c: float, gamma: float, progress: Progress = SILENT) -> Fitted:
     """One machine for each pair of classes, with a column of `multipliers` each."""
     examples = examples.take(at_most(examples.classes, smo.MOST_ROWS))
+    examples = examples.take(np.argsort(examples.classes, kind="stable"))
     features, classes = examples.features, examples.classes
-    bounds = c * balancing_weights(classes)
+    bounds, of_class = c * balancing_weights(classes), range(examples.class_count)
+    members = [np.flatnonzero(classes == label) for label in of_class]
 
-    everything = np.empty((len(classes), len(classes)), np.float32)
-    for start in range(0, len(classes), _ROWS_A_BATCH):
+    def block(first: int, second: int) -> Floats:
         progress.check()
-        some = slice(start, start + _ROWS_A_BATCH)
-        everything[some] = _similarity(squared_distances(features[some], features), gamma)
+        between = squared_distances(features[members[first]], features[members[second]], np.float32)
+        if first == second:
+            np.fill_diagonal(between, 0)
+        return _similarity(between, gamma)
+
+    within = [block(label, label) for label in of_class]
 
     def separate(pair: tuple[int, int]) -> tuple[Floats, float]:
-        rows = np.flatnonzero(np.isin(classes, pair))
-        similarity = everything[rows].take(rows, axis=1)
+        rows, across = np.r_[members[pair[0]], members[pair[1]]], block(*pair)
+        similarity = np.ascontiguousarray(np.block([[within[pair[0]], across], [across.T, within[pair[1]]]]))
         signs = np.where(classes[rows] == pair[0], 1.0, -1.0)
         found, residuals = np.zeros(len(rows)), signs.copy()
         for _ in range(100):
@@ -154,7 +160,7 @@ def fit_with(examples: Examples, c: float, gamma: float, progress: Progress = SI
         multipliers[rows] = found
         return multipliers, bias
 
-    pairs = list(combinations(range(examples.class_count), 2))
+    pairs = list(combinations(of_class, 2))
     columns, biases = zip(*parallel_map(separate, pairs, progress), strict=True)
     multipliers = np.column_stack(columns)
     support = multipliers.any(axis=1)
@@ -164,25 +170,22 @@ def fit_with(examples: Examples, c: float, gamma: float, progress: Progress = SI
     )
 
 
-def decisions(fitted: Fitted, features: Floats) -> Floats:
-    """A column for each pair of classes, positive toward the first of the two."""
-    arrays = fitted.arrays
-    return np.vstack(
-        [
-            np.exp(-fitted.settings["gamma"] * squared_distances(batch, arrays["vectors"]))
-            @ arrays["multipliers"]
-            + arrays["biases"]
-            for batch in np.split(features, range(_ROWS_A_BATCH, len(features), _ROWS_A_BATCH))
-        ]
-    )
+def decisions(fitted: Fitted, features: Floats, precision: DTypeLike = np.float64) -> Floats:
+    """A column for each pair of classes, positive toward the first of the two.
+
+    Single precision is twice as fast, but its last digits depend on which hits are judged together.
+    """
+    arrays, found = fitted.arrays, []
+    multipliers = arrays["multipliers"].astype(precision)
+    for batch in np.split(features, range(_ROWS_A_BATCH, len(features), _ROWS_A_BATCH)):
+        distances = squared_distances(batch, arrays["vectors"], precision)
+        found.append(_similarity(distances, fitted.settings["gamma"], precision) @ multipliers)
+    return np.vstack(found) + arrays["biases"]
 
 
-def scores(fitted: Fitted, features: Floats, lengths: Ints) -> Floats:
+def scores(fitted: Fitted, features: Floats, lengths: Ints, precision: DTypeLike = np.float64) -> Floats:
     """A class's log-odds against all the others together, from its margin against each."""
     class_count = int(fitted.settings["classes"])
-    margins = np.clip(3 * decisions(fitted, features), -30, 30)
-    odds_against = np.ones((len(features), class_count))
-    for column, (first, second) in enumerate(combinations(range(class_count), 2)):
-        odds_against[:, first] += np.exp(-margins[:, column])
-        odds_against[:, second] += np.exp(margins[:, column])
-    return -np.log(odds_against)
+    odds = np.exp(np.clip(3 * decisions(fitted, features, precision), -30, 30))
+    first, second = np.eye(class_count)[np.array(np.triu_indices(class_count, 1))]
+    return -np.log(1 + (1 / odds) @ first + odds @ second)

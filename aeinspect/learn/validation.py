@@ -54,7 +54,7 @@ class Labelled:
 def events_of(stream: Stream) -> Ints:
     """A rising number shared by hits that may be one event. Unbroken activity is cut into short lengths."""
     times_s = stream.times_s
-    begins = (np.diff(times_s, prepend=-np.inf) > stream.span_s) | (stream.neighbours() == 0)
+    begins = (np.diff(times_s, prepend=-np.inf) > stream.span_s) | (stream.neighbours == 0)
     first = np.flatnonzero(begins)[np.cumsum(begins) - 1]
     by_time = (times_s - times_s[first]) // (_LONGEST_EVENT_SPANS * stream.span_s)
     by_count = (np.arange(len(first)) - first) // (_MOST_HITS_A_CHANNEL * len(np.unique(stream.channels)))

@@ -12,7 +12,9 @@ from sklearn.svm import SVC
 
 from aeinspect.learn import forest, linear, svm
 from aeinspect.learn.classifier import Examples, Fitted, Tuning
+from aeinspect.learn.growing import grow
 from aeinspect.learn.scaling import fit_scaling
+from aeinspect.learn.tree import tree_of
 from aeinspect.survey.progress import SILENT
 
 
@@ -72,9 +74,43 @@ def test_packed_trees_give_the_probabilities_of_scikit_learn():
     oracle = ExtraTreesClassifier(15, min_samples_leaf=2, random_state=0).fit(
         examples.features, examples.classes
     )
-    fitted = forest.packed([each.tree_ for each in oracle.estimators_], examples.classes)
+    fitted = forest.packed([tree_of(each) for each in oracle.estimators_])
     queries = examples.features + 0.2
     assert forest.shares(fitted, queries) == pytest.approx(oracle.predict_proba(queries), abs=1e-6)
+
+
+@pytest.mark.parametrize("features", [6, 30])
+def test_the_forest_is_as_accurate_as_scikit_learns(features):
+    values, classes = make_classification(
+        3000, features, n_informative=4, n_classes=3, weights=[0.6, 0.3], random_state=0
+    )
+    training = Examples(values[:1000].astype(np.float32), classes[:1000], 3, *np.zeros((2, 1000), int))
+    shares = forest.shares(forest.fit(training, Tuning(), SILENT), values[1000:])
+    oracle = ExtraTreesClassifier(60, class_weight="balanced", random_state=0)
+    oracle.fit(training.features, training.classes)
+    assert shares.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert (shares.argmax(axis=1) == classes[1000:]).mean() > oracle.score(
+        values[1000:], classes[1000:]
+    ) - 0.02
+
+
+@pytest.mark.parametrize("least", [1, 7])
+def test_a_grown_tree_has_the_shares_of_the_hits_that_reach_each_leaf(least):
+    columns, sizes = (
+        np.random.default_rng(0).integers(6, size=(3, 300)).astype(np.float32),
+        np.array([50, 250]),
+    )
+    tree, reached = grow(columns, sizes, least, 2, 0), np.zeros(300, int)
+    for hit, values in enumerate(columns.T):
+        while tree.feature[node := reached[hit]] >= 0:
+            reached[hit] = (
+                node + 1 if values[tree.feature[node]] <= tree.threshold[node] else tree.second[node]
+            )
+    counts = np.array([np.bincount(own, minlength=len(tree.feature)) for own in np.split(reached, [50])]).T
+    counts = counts[tree.feature < 0]
+    assert len(counts) > 10
+    assert counts.sum(axis=1).min() >= least
+    assert tree.shares == pytest.approx(counts / sizes / (counts / sizes).sum(axis=1, keepdims=True))
 
 
 def test_damaged_trees_raise_and_do_not_hang():
