@@ -77,7 +77,7 @@ def choose(plan: Plan, recipes: Sequence[Recipe], tuning: Tuning, progress: Prog
         replace(member, sharpness=fit_sharpness(scores[trusted], classes))
         for member, scores in zip(predictor.members, best.scores, strict=True)
     )
-    typical, limits = fit_limits(best.distances[trusted], classes, best.recipe.is_narrow)
+    typical, limits = fit_limits(best.distances[trusted], classes, best.recipe.is_lenient)
     predictor = replace(predictor, members=members, typical=typical, limits=limits)
     return Chosen(predictor, best.rows, *predictor.combine(best.scores, best.distances))
 

@@ -20,7 +20,7 @@ from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.progress import Progress
 
 _PASSES = 3
-_MOST_HITS = 2_000
+_MOST_HITS = 1_200
 # A stiff machine follows the bulk of each class, and not its wrong labels.
 _STIFF = np.array([-3.0, 0.0])
 _COUNTED_SHARE = 0.6
@@ -28,7 +28,8 @@ _MOST_SHARE = 0.9
 # A class with less than this that is plainly not corrosion has no look of its own to keep.
 _LEAST_DISTINCT_SHARE = 0.2
 # Corrosion left in does more harm than noise taken out, so doubt is enough to set a hit aside.
-_DOUBT, _SURE = 0.15, 0.5
+# Noise that is taught as corrosion comes back as a false cluster, so relabelling takes much more.
+_DOUBT, _SURE = 0.15, 0.85
 
 
 def mended_labels(
@@ -80,7 +81,9 @@ def _held_out_shares(
 
 def _shares(examples: Examples, scaled: Floats, held: Ints, progress: Progress) -> Floats:
     fitted = svm.fit_with(examples, *svm.parameters(_STIFF, scaled.shape[1]), progress.part(0, 0.5))
-    scores = in_batches(lambda rows: svm.scores(fitted, scaled[rows], rows[:0]), held, progress.part(0.5, 1))
+    scores = in_batches(
+        lambda rows: svm.scores(fitted, scaled[rows], rows[:0], np.float32), held, progress.part(0.5, 1)
+    )
     return softmax(np.vstack(scores))
 
 

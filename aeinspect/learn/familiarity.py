@@ -13,9 +13,9 @@ _MARGIN = 1.4
 # Bounds on a limit over the typical distance. The second view has few dimensions, and so a long tail.
 _LEAST_RATIO, _MOST_RATIOS = 3.0, (12.0, 40.0)
 # One mounting shows nothing of how others differ, so a hit may then stray this far whatever was seen.
-_NARROW_LIMIT = 1.5
+_LENIENT_LIMIT = 1.5
 # With many mountings, most of what they add is in the training data already.
-_BROAD_SLACK = 0.4
+_STRICT_SLACK = 0.4
 _SLACK_DEVIATIONS, _IGNORED_DEVIATIONS = 1.5, 100.0
 _MOST_TIGHTENING = 4.0
 
@@ -41,11 +41,11 @@ class Familiarity:
         return distances
 
 
-def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_narrow: bool) -> Familiarity:
+def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_lenient: bool) -> Familiarity:
     """`tolerances` say how far another mounting may move each feature, and are 0 where that is not known."""
     # Loudness and duration change so much with the mounting that they are left out where there is a choice.
-    unstated = _IGNORED_DEVIATIONS if is_narrow and tolerances.any() else _SLACK_DEVIATIONS
-    slack = np.where(tolerances > 0, tolerances, unstated) * (1.0 if is_narrow else _BROAD_SLACK)
+    unstated = _IGNORED_DEVIATIONS if is_lenient and tolerances.any() else _SLACK_DEVIATIONS
+    slack = np.where(tolerances > 0, tolerances, unstated) * (1.0 if is_lenient else _STRICT_SLACK)
     means, shared = class_spread(features, classes)
     shared, size = shared + np.diag(np.square(slack)), features.shape[1]
     directions = np.linalg.qr(np.linalg.solve(shared, (means[1:] - means[0]).T))[0]
@@ -56,7 +56,7 @@ def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_narr
         own = (own + size * shared) / (len(residuals) + size)
         whole.append(_whitener(own))
         # Another mounting moves a hit along these directions too, and few sensors cannot say how far.
-        telling.append(directions @ _whitener(directions.T @ own @ directions) * (not is_narrow))
+        telling.append(directions @ _whitener(directions.T @ own @ directions) * (not is_lenient))
     return Familiarity(means, np.array(whole, np.float32), np.array(telling, np.float32))
 
 
@@ -65,7 +65,7 @@ def _whitener(covariance: Floats) -> Floats:
     return np.linalg.inv(np.linalg.cholesky(covariance * len(covariance))).T
 
 
-def fit_limits(distances: Floats, classes: Ints, is_narrow: bool) -> tuple[Floats, Floats]:
+def fit_limits(distances: Floats, classes: Ints, is_lenient: bool) -> tuple[Floats, Floats]:
     """From held-out hits, by class and view: the typical distance, and that beyond which a hit is not of it.
 
     A distance is infinite where the class was not in training.
@@ -84,7 +84,7 @@ def fit_limits(distances: Floats, classes: Ints, is_narrow: bool) -> tuple[Float
             typical[label] = np.median(own[classes == label], axis=0)
         ratio = _MARGIN * np.quantile(own / typical[classes], _USUAL_SHARE, axis=0)
     limits = typical * np.clip(ratio, _LEAST_RATIO, _MOST_RATIOS)
-    return typical, np.maximum(limits, _NARROW_LIMIT if is_narrow else _NARROW_LIMIT / 10)
+    return typical, np.maximum(limits, _LENIENT_LIMIT if is_lenient else _LENIENT_LIMIT / 10)
 
 
 def fit_tightening(strangeness: Floats, pooled_share: Floats) -> float:

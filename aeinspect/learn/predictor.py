@@ -28,6 +28,7 @@ class Recipe:
 
     `is_narrow` says that the hits come from too few sensors to show how sensors differ. The `hardy`
     classifiers then train on hits with rows of `disturbances` added: what other mountings do to features.
+    `is_lenient` lets a hit lie as far out as another mounting might put it before it is a stranger.
     """
 
     columns: Ints
@@ -35,6 +36,7 @@ class Recipe:
     selector: str = NO_SELECTOR
     feature_count: int = 0
     is_narrow: bool = False
+    is_lenient: bool = False
     hardy: tuple[str, ...] = ()
     disturbances: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
@@ -122,7 +124,7 @@ def fit_predictor(
         Member(name, classifier(name).fit(own, tuning, step), is_hardy)
         for (name, own, is_hardy), step in steps(jobs, progress)
     )
-    familiarity = fit_familiarity(examples.features, examples.classes, slack, recipe.is_narrow)
+    familiarity = fit_familiarity(examples.features, examples.classes, slack, recipe.is_lenient)
     return Predictor(columns, scaling, members, familiarity, *np.ones((2, labelled.class_count, VIEWS)))
 
 

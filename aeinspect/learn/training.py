@@ -128,7 +128,7 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
         related = relatedness(stream)
         probabilities, strangeness = pool(probabilities, strangeness, stream, related)
         share = pooled_share(stream, related)
-        if not task.stages[0][0].is_narrow:
+        if not task.stages[0][0].is_lenient:
             tightening = fit_tightening(strangeness[trusted], share[trusted])
         strangeness = strangeness * tightening**share
     sharpness = fit_sharpness(logarithm(probabilities[trusted]), classes[trusted])

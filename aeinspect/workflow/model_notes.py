@@ -94,6 +94,11 @@ def warnings(prepared: Prepared, outcome: Outcome) -> Iterator[str]:
             "No corrosion was labelled, so the model can call corrosion only unknown, and may take it for "
             "another class. For a tank survey, label a quiet window as corrosion."
         )
+    elif task.rule.leak == ABSENT:
+        yield (
+            "No leak was labelled, so the model cannot name one, and may take a leak for a noise that it "
+            "resembles. To look for leaks, label a window of one or train with a project that has one."
+        )
     for what, sources in (("recording", labelled.recordings), ("channel", labelled.stream.channels)):
         if len(labels := confounded(prepared, sources)):
             yield (

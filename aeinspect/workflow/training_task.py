@@ -94,7 +94,7 @@ def prepare(projects: Sequence[Project], settings: TrainingSettings, progress: P
     has_waveform = np.concatenate([s.hits["waveform"][own] >= 0 for s, own in zip(states, rows, strict=True)])
     feature_set, notes = _feature_set(settings, hits, has_waveform)
 
-    method = METHODS[settings.method]
+    method, is_narrow = METHODS[settings.method], len(np.unique(labelled.stream.channels)) < _BROAD_CHANNELS
     definition = extended = FeatureDefinition(instrument_band_hz=common_band(recordings))
     recipe = Recipe(
         np.empty(0, np.int64),
@@ -102,7 +102,9 @@ def prepare(projects: Sequence[Project], settings: TrainingSettings, progress: P
         settings.selector
         or ("ide" if settings.feature_count and method.selector == NO_SELECTOR else method.selector),
         settings.feature_count or method.feature_count,
-        is_narrow=len(np.unique(labelled.stream.channels)) < _BROAD_CHANNELS,
+        is_narrow=is_narrow,
+        # In a tank survey a stranger taken for noise may be a finding lost. An unknown hit still counts.
+        is_lenient=is_narrow and not {CORROSION, LEAK} & set(keys),
     )
     # Labels are cleaned on the envelope and bands wherever there are waveforms, whatever the model reads.
     cleans_waveforms = settings.clean and CORROSION in keys and bool(has_waveform.mean() > 0.5)
@@ -184,4 +186,7 @@ def _stages(recipe: Recipe, feature_set: str, of_waveform: Ints, parameters: Int
         return [recipes]
     if feature_set == AUTO:
         recipes.append(replace(recipe, columns=np.r_[parameters, of_waveform]))
-    return [recipes, [Recipe(parameters, _STAND_INS, is_narrow=recipe.is_narrow)]]
+    return [
+        recipes,
+        [Recipe(parameters, _STAND_INS, is_narrow=recipe.is_narrow, is_lenient=recipe.is_lenient)],
+    ]
