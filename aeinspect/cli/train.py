@@ -81,7 +81,9 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
             left_out=class_keys(project.state, arguments.leave_out),
         )
         model = train(project, settings, arguments.others, progress).model
-        model = save_model(project, with_loss_limit(model, arguments.max_corrosion_loss), name, replace=True)
+        if arguments.max_corrosion_loss is not None:
+            model = with_loss_limit(model, arguments.max_corrosion_loss)
+        model = save_model(project, model, name, replace=True)
     if arguments.json:
         print(json.dumps(_summary(model), indent=2))
         return

@@ -24,13 +24,16 @@ from aeinspect.survey.arrays import Ints
 from aeinspect.survey.parallel import CORES
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.workflow import model_notes
-from aeinspect.workflow.models import Check, FeatureRanking, Model
+from aeinspect.workflow.models import Check, FeatureRanking, Model, with_loss_limit
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.training_task import FEATURE_SETS, Prepared, prepare
 
 _CHECK_HITS = 16
 _TIMED_HITS = 32
 _DOUBTFUL_BELOW = 0.5
+# Cleaning leaves the least typical corrosion in the noise, which matters once the windows held this much.
+_IMPURE_SHARE = 1 / 3
+_IMPURE_LOSS_LIMIT = 0.03
 
 
 @dataclass(frozen=True)
@@ -152,10 +155,13 @@ def train(
         simulated=any(recording.simulated for recording in prepared.recordings),
         is_confounded=bool(len(model_notes.confounded(prepared, labelled.recordings))),
     )
+    is_mended = outcome.labels != labelled.classes
+    if is_mended[labelled.classes != task.rule.corrosion].mean() > _IMPURE_SHARE:
+        model = with_loss_limit(model, _IMPURE_LOSS_LIMIT)
     own_rows = np.where(labelled.projects == 0, prepared.hits.rows, -1)
     by_doubt = np.argsort(outcome.label_probability, kind="stable")
     doubtful = own_rows[outcome.rows[by_doubt[outcome.label_probability[by_doubt] < _DOUBTFUL_BELOW]]]
-    set_aside = own_rows[outcome.labels != labelled.classes]
+    set_aside = own_rows[is_mended]
     return Training(model, own_rows[outcome.rows], set_aside[set_aside >= 0], doubtful[doubtful >= 0])
 
 

@@ -81,7 +81,9 @@ def test_impure_windows_lose_no_more_corrosion_than_pure_ones(project, labelled,
             training = train(source, TrainingSettings("knn", "shape", selector="none", clean=clean))
             classify(later, training.model)
             lost.append(np.isin(predicted_names(later), NOISES).mean())
+            assert (training.model.loss_limit is not None) == clean
     pure, uncleaned, cleaned = lost
+    assert cleaned <= 0.05
     assert cleaned <= pure + 0.01 and uncleaned > 3 * cleaned
     assert (truth[training.set_aside] == 0).mean() > 0.85 and "Set aside" in training.model.cleaning[1]
 
