@@ -46,6 +46,11 @@ def qualities(seconds):
             TANK, periods, rates, SEED, scattered=1, timing_noise_s=40e-6, threshold_delay=late
         )
         yield quality(f"the same by the demo's simulator, {name}", simulated(plan), TANK)
+    wide = ring_tank(80, 24)
+    plan = replace(plan, tank=wide, timing_noise_s=10e-6)
+    yield quality(
+        "80 m, 24 sensors, 10 µs, weak hits triggering late", simulated(plan), wide, "90-99% covered"
+    )
     for noise_us in (5, 200):
         yield quality(f"{noise_us} µs of noise", *made(noise_s=noise_us * 1e-6), "90-99% covered")
     yield quality("0.15 m plate, 4 sensors, 0.1 µs", *made(plate(), noise_s=1e-7, heard=1))

@@ -36,7 +36,7 @@ def simulated(folder, quick):
         Project.create(folder / "strange.h5") as strange,
     ):
         add_simulated(pure, training_run(NOISES, events, tank=ring_tank(30, 10), seed=21))
-        add_simulated(impure, training_run(NOISES, events, impurity=1.0, tank=ring_tank(30, 8), seed=22))
+        add_simulated(impure, training_run(NOISES, events, impurity=1.0, tank=ring_tank(30, 6), seed=22))
         add_simulated(strange, mixed_survey(["interference"], 200, seed=23))
         surveys = [
             mixed_survey(kinds, events, events_per_s, ring_tank(diameter_m, sensors), seed=seed)
@@ -61,20 +61,23 @@ def simulated(folder, quick):
         gap = calibration_error(right, confidence(unseen.state))
         yield Figure("Mean gap between auto's confidence and its accuracy there", f"{gap:.1%}")
 
-        found = verdicts(train(impure, TrainingSettings()).model)[truth == "corrosion"]
-        kept = np.isin(found, ["corrosion", "unknown"]).mean()
-        yield Figure(
-            "Simulated corrosion kept, after training with as much corrosion as noise in every noise window",
-            f"{kept:.1%} ({(found == 'unknown').mean():.1%} as unknown)",
-            target="95%",
-            met=kept >= 0.95,
-        )
+        for method in METHODS:
+            # A short search, since it is the cleaning that is measured.
+            model = train(impure, TrainingSettings(method, iterations=5)).model
+            found = verdicts(model)[truth == "corrosion"]
+            kept = np.isin(found, ["corrosion", "unknown"]).mean()
+            yield Figure(
+                f"Simulated corrosion kept by {method}, trained on noise windows that are half corrosion",
+                f"{kept:.1%} ({(found == 'unknown').mean():.1%} as unknown)",
+                target="95%",
+                met=kept >= 0.95,
+            )
 
-        without = train(pure, TrainingSettings(left_out=("vibration",), clean=False)).model
-        for kind, names in (
-            ("interference, unlike every trained kind", verdicts(auto, strange)),
-            ("vibration, which overlaps trained kinds", verdicts(without)[truth == "vibration"]),
-        ):
+        strangers = {"interference, unlike every trained kind": verdicts(auto, strange)}
+        for kind in ("vibration", "leak"):
+            without = train(pure, TrainingSettings(left_out=(kind,), clean=False)).model
+            strangers[f"{kind}, which overlaps trained kinds"] = verdicts(without)[truth == kind]
+        for kind, names in strangers.items():
             share = (names == "unknown").mean()
             yield Figure(
                 f"Called unknown when not trained on: simulated {kind}",

@@ -121,6 +121,19 @@ def large_training(folder, quick):
     path.unlink()
 
 
+def the_demo(folder, quick):
+    path, later = folder / "demo.h5", folder / "bare.h5"
+    command("demo", "--save", path)
+    yield Figure(
+        "Training auto on the simulated demo", f"{command('train', path, '--name', 'demo')[0]:.1f} s"
+    )
+    with Project.create(later) as project:
+        hits = len(add_simulated(project, mixed_survey(NOISES, 500 if quick else 20_000, 10), 0))
+    seconds = command("classify", later, "--model", "demo", "--from", path)[0]
+    yield Figure(f"Classifying {hits:,} hits without waveforms with it", f"{hits / seconds:,.0f} hits/s")
+
+
 def run(folder, quick):
     yield from from_file_to_model(folder)
+    yield from the_demo(folder, quick)
     yield from large_training(folder, quick)
