@@ -77,14 +77,15 @@ def grade(profile: GradeProfile | None, circle_per_hour: float, channel_per_hour
     grounds = []
     if located:
         grounds.append(
-            f"{rate_text(circle_per_hour)} events per valid hour in the busiest circle ({located})"
+            f"{rate_text(circle_per_hour)} events per valid hour in the busiest circle give {located}"
         )
     if by_channel:
         grounds.append(
-            f"{rate_text(channel_per_hour)} hits per valid hour on the busiest channel ({by_channel})"
+            f"{rate_text(channel_per_hour)} hits per valid hour on the busiest channel give {by_channel}"
         )
     worse = max(filter(None, (located, by_channel)), key=profile.grades.index)
-    sentence = f'Grade {worse} by the profile "{profile.name}": {" and ".join(grounds)}.'
+    scale = f"from {profile.grades[0]}, the best, to {profile.grades[-1]}"
+    sentence = f'Grade {worse} by the profile "{profile.name}", which runs {scale}: {" and ".join(grounds)}.'
     if profile.located_limits and not located:
         sentence += " Its limits for located events could not be applied."
     return Grade(worse, sentence, located, by_channel)

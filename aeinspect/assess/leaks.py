@@ -69,12 +69,12 @@ def leak_statement(indications: int, isolated_hits: int, overruled: int, was_sou
     if indications:
         sentences = [f"{count_of(indications, 'leak indication')} to follow up."]
     elif was_sought:
-        sentences = ["No leak indication was found."]
+        sentences = ["No leak indication stands." if overruled else "No leak indication was found."]
     else:
         sentences = ["No channel shows the unbroken emission of a large leak."]
     if not was_sought:
         sentences.append(
-            "No model that knows leaks has classified all the hits, so a small leak could be missed."
+            "The hits were not searched with a model trained on leaks, so a small one could be missed."
         )
     if isolated_hits:
         sentences.append(

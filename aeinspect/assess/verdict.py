@@ -9,6 +9,7 @@ from aeinspect.assess.wording import channels_text, minutes_text
 
 LEAST_SHARE_OF_PLAN = 0.5
 MOST_CHANNELS_LOST = 0.25
+_CHANNELS_TOLD_APART = 3
 # A recording stopped by hand on the hour is a few seconds short of it.
 _FULL_SHARE_OF_PLAN = 0.99
 
@@ -57,7 +58,12 @@ def judge(valid_s: float, planned_s: float, health: Sequence[ChannelHealth], che
     elif not is_long_enough(valid_s, planned_s):
         reservations.append(time)
 
-    reservations += [each.sentence for each in health if each.condition != Condition.GOOD]
+    for condition in (Condition.SILENT, Condition.SATURATED, Condition.NOISY):
+        affected = [each for each in health if each.condition == condition]
+        together = f"{condition.capitalize()}: {channels_text(each.channel for each in affected)}."
+        reservations += (
+            [together] if len(affected) > _CHANNELS_TOLD_APART else [each.sentence for each in affected]
+        )
     for stage, failed in (("before", checked.before), ("after", checked.after)):
         if failed is None:
             reservations.append(f"No sensor check is marked {stage} the test.")

@@ -26,4 +26,5 @@ def channels_text(channels: Iterable[int]) -> str:
 
 def place_text(x_m: float, y_m: float, span_m: float) -> str:
     decimals = 1 if span_m >= 5 else 2 if span_m >= 0.5 else 3
-    return f"x = {x_m:z.{decimals}f} m, y = {y_m:z.{decimals}f} m"
+    across, up = "west" if x_m < 0 else "east", "south" if y_m < 0 else "north"
+    return f"{abs(x_m):.{decimals}f} m {across} and {abs(y_m):.{decimals}f} m {up}"

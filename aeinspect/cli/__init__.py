@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -43,6 +44,10 @@ def _parser_for(words: list[str]) -> tuple[str, argparse.ArgumentParser, list[st
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Windows gives a pipe its own code page, in which many names cannot be written.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     module, parser, words = _parser_for(list(sys.argv[1:] if argv is None else argv))
     try:
         command = importlib.import_module(f"aeinspect.cli.{module}")

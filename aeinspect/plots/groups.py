@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtGui import QColor
 
+from aeinspect.plots import raster
 from aeinspect.survey.arrays import Ints, Mask
 from aeinspect.survey.classes import UNLABELLED, Classes, Meaning, with_special
 
@@ -18,12 +20,24 @@ class Groups:
     of_point: Ints
     names: list[str]
     colours: list[str]
-    present: list[int]
+    counts: Ints
 
     @staticmethod
-    def of(of_point: Ints, names: list[str], colours: list[str]) -> "Groups":
-        counts = np.bincount(of_point + 1, minlength=1)[1:]
-        return Groups(of_point, names, colours, np.flatnonzero(counts).tolist()[::-1])
+    def of(
+        keys: Ints, group_of_key: ArrayLike, shown: Mask | None, names: list[str], colours: list[str]
+    ) -> "Groups":
+        """Points whose key, such as a class or a channel, gives their group."""
+        of_point, counts = np.empty(len(keys), np.int16), np.zeros(len(names) + 1, np.int64)
+        shown = np.ones(len(keys), bool) if shown is None else shown
+        raster.regroup(
+            np.require(keys, np.int16, "CW"), np.array(group_of_key, np.int16), shown, of_point, counts
+        )
+        return Groups(of_point, names, colours, counts[:-1])
+
+    @property
+    def present(self) -> list[int]:
+        """The groups that have points, topmost first."""
+        return np.flatnonzero(self.counts).tolist()[::-1]
 
     @property
     def legend(self) -> list[tuple[str, str]]:
@@ -46,6 +60,5 @@ def class_groups(own_classes: Classes, hit_class: Ints, shown: Mask) -> Groups:
     order = sorted(
         range(len(classes)), key=lambda i: (i != unlabelled, classes[i].meaning == Meaning.FINDING, -i)
     )
-    group = np.argsort(order).astype(np.int16).take(hit_class)
-    np.putmask(group, ~shown, -1)
-    return Groups.of(group, [classes[i].name for i in order], [classes[i].colour for i in order])
+    names, colours = [classes[i].name for i in order], [classes[i].colour for i in order]
+    return Groups.of(hit_class, np.argsort(order), shown, names, colours)

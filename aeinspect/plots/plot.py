@@ -63,6 +63,8 @@ class Plot(pg.PlotWidget):
         self.box.begin_drag, self.box.click = self.begin_drag, self.click
         self.box.sigRangeChangedManually.connect(self._note_move)
         self.box.disableAutoRange()
+        # pyqtgraph would leave this until it paints, and then paint a second time.
+        self.box.sigRangeChanged.connect(lambda *_: self.box.updateMatrix())
         self.is_moved = False
         # Whether something else, such as a time range shared with other plots, sets the x range.
         self.shares_x = False

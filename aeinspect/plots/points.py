@@ -30,16 +30,22 @@ class Points:
         self.image(QRectF(0, 0, 1, 1), 1, 1, 1.0, slice(0))
 
     def image(self, view: QRectF, width: int, height: int, scale: float, part: slice = slice(None)) -> QImage:
-        grid = np.full((height, width), HIDDEN, np.int16)
+        grid = np.full(height * width + 1, HIDDEN, np.int16)
         edges = np.array([view.left(), view.top(), view.right(), view.bottom()])
         radius = (
-            radius_for(raster.top_layers(self.x[part], self.y[part], self.layer[part], edges, grid)) * scale
+            radius_for(raster.top_layers(self.x[part], self.y[part], self.layer[part], edges, width, grid))
+            * scale
         )
         steps = np.arange(-int(radius + 0.4), int(radius + 0.4) + 1)
         disc = (np.clip(radius + 0.5 - np.hypot(steps, steps[:, None]), 0, 1) * 256).astype(np.uint16)
         argb = np.array([_premultiplied(colour) for colour in self.colours] or [0], np.uint32)
         image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-        raster.stamp(grid, argb, disc, np.frombuffer(image.bits(), np.uint32).reshape(height, width))
+        raster.stamp(
+            grid[:-1].reshape(height, width),
+            argb,
+            disc,
+            np.frombuffer(image.bits(), np.uint32).reshape(height, width),
+        )
         return image
 
     def paint(self, painter: QPainter, view: QRectF, to_pixels: QTransform, size: float = 1.0) -> None:

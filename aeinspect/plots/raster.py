@@ -5,19 +5,30 @@ import numpy as np
 from aeinspect.survey.arrays import Array
 from aeinspect.survey.compiled import kernel
 
+_BATCH = 2048
+
 
 @kernel()
-def top_layers(x: Array, y: Array, layer: Array, view: Array, grid: Array) -> int:
-    """Put in `grid` each pixel's highest layer, for a `view` of left, bottom, right, top; count points."""
-    height, width = grid.shape
-    x_scale, y_scale = width / (view[2] - view[0]), height / (view[3] - view[1])
-    shown = 0
-    for index in range(len(x)):
-        column = (x[index] - view[0]) * x_scale
-        row = (view[3] - y[index]) * y_scale
-        if layer[index] >= 0 and 0 <= column < width and 0 <= row < height:
-            grid[int(row), int(column)] = max(grid[int(row), int(column)], layer[index])
-            shown += 1
+def top_layers(x: Array, y: Array, layer: Array, view: Array, width: int, grid: Array) -> int:
+    """Put in the flat `grid` each pixel's highest layer, and return how many points are in view.
+
+    `view` is left, bottom, right, top. The grid has one more cell, which takes the points outside.
+    """
+    outside = len(grid) - 1
+    height = outside // width
+    left, top = view[0], view[3]
+    x_scale, y_scale = width / (view[2] - left), height / (top - view[1])
+    cells, shown = np.empty(_BATCH, np.uint32), 0
+    for start in range(0, len(x), _BATCH):
+        xs, ys, layers = x[start : start + _BATCH], y[start : start + _BATCH], layer[start : start + _BATCH]
+        # Apart from the scattered writes below, this loop runs on several points at once.
+        for index in range(len(xs)):
+            column, row = (xs[index] - left) * x_scale, (top - ys[index]) * y_scale
+            is_in = (layers[index] >= 0) & (column >= 0) & (column < width) & (row >= 0) & (row < height)
+            cells[index] = np.int32(np.floor(row) * width + np.floor(column) if is_in else outside)
+            shown += is_in
+        for index in range(len(xs)):
+            grid[cells[index]] = max(grid[cells[index]], layers[index])
     return shown
 
 
@@ -47,13 +58,22 @@ def stamp(grid: Array, colours: Array, disc: Array, image: Array) -> None:
 
 
 @kernel()
-def count_in_bins(time_s: Array, group: Array, start_s: float, bin_s: float, counts: Array) -> None:
-    """`counts` has a row a group. Its first column takes all that came before `start_s`."""
-    bins = counts.shape[1]
-    for index in range(len(time_s)):
-        position = (time_s[index] - start_s) / bin_s + 1
-        if group[index] >= 0 and position < bins:
-            counts[group[index], max(0, int(position))] += 1
+def regroup(keys: Array, group_of_key: Array, shown: Array, group: Array, counts: Array) -> None:
+    """Look up each key's group, or -1 where it is not shown, and count the groups. A key may be negative."""
+    for index in range(len(keys)):
+        found = group_of_key[keys[index]] if shown[index] else -1
+        group[index] = found
+        counts[found] += 1
+
+
+@kernel()
+def sort_by_group(time_s: Array, order: Array, group: Array, places: Array, sorted_s: Array) -> None:
+    """Deal the times out in `order`, each group's from its entry in `places`. Group -1 is left out."""
+    for row in order:
+        own = group[row]
+        if own >= 0:
+            sorted_s[places[own]] = time_s[row]
+            places[own] += 1
 
 
 @kernel()
@@ -73,7 +93,9 @@ def inside_polygon(x: Array, y: Array, corners: Array, inside: Array) -> None:
 @kernel()
 def bounds(x: Array, y: Array, layer: Array, box: Array) -> None:
     """Widen `box` (left, bottom, right, top) to hold the points that are shown."""
+    left, bottom, right, top = box
     for index in range(len(x)):
-        if layer[index] >= 0 and np.isfinite(x[index]) and np.isfinite(y[index]):
-            box[0], box[2] = min(box[0], x[index]), max(box[2], x[index])
-            box[1], box[3] = min(box[1], y[index]), max(box[3], y[index])
+        if layer[index] >= 0 and np.isfinite(x[index] + y[index]):
+            left, right = min(left, x[index]), max(right, x[index])
+            bottom, top = min(bottom, y[index]), max(top, y[index])
+    box[0], box[1], box[2], box[3] = left, bottom, right, top

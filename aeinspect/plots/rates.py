@@ -7,7 +7,8 @@ import numpy as np
 
 from aeinspect.plots import raster
 from aeinspect.plots.curves import Curve, CurvePlot
-from aeinspect.survey.arrays import Array, Floats, Ints
+from aeinspect.plots.groups import Groups
+from aeinspect.survey.arrays import Floats, Ints, starts_of
 
 _BINS_IN_VIEW = 110
 
@@ -22,38 +23,35 @@ class Line:
 
 
 class Counted:
-    """Hits' times and groups, where a negative group is left out. Build it off the window's thread."""
+    """The times of each group in order, so that counting for a view is a search and not a pass over them.
+
+    `order` sorts the times. Build it off the window's thread.
+    """
 
     def __init__(
-        self, time_s: Floats, group: Ints, lines: Sequence[Line], span_s: tuple[float, float]
+        self, time_s: Floats, order: Ints, groups: Groups, lines: Sequence[Line], span_s: tuple[float, float]
     ) -> None:
-        self._time_s, self._group = np.require(time_s, np.float64, "CW"), np.require(group, np.int16, "CW")
-        self._group_count = 1 + max(
-            [int(self._group.max(initial=0)), *(max(line.groups, default=0) for line in lines)]
+        starts, sorted_s = starts_of(groups.counts), np.empty(groups.counts.sum())
+        raster.sort_by_group(
+            np.require(time_s, np.float64, "CW"), order, groups.of_point, starts.copy(), sorted_s
         )
+        self._times_s = np.split(sorted_s, starts[1:])
         self.span_s = span_s
-        totals = self.in_bins(np.inf, 1.0, 0)[:, 0]
-        self.lines = [line for line in lines if totals[list(line.groups)].any()]
-
-    def in_bins(self, start_s: float, bin_s: float, bins: int) -> Array:
-        counts = np.zeros((self._group_count, bins + 1), np.int64)
-        raster.count_in_bins(self._time_s, self._group, min(start_s, 1e15), bin_s, counts)
-        return counts
+        self.lines = [line for line in lines if groups.counts[list(line.groups)].any()]
 
     def curves(self, start_s: float, end_s: float, cumulative: bool) -> list[Curve]:
         # Bins of a round width on a fixed grid, so that panning moves the curve without changing it.
         bin_s = 2.0 ** np.round(np.log2(max(end_s - start_s, 1e-6) / _BINS_IN_VIEW))
         first = np.floor(max(start_s, self.span_s[0]) / bin_s)
         bins = max(0, int(np.floor(min(end_s, self.span_s[1]) / bin_s) + 1 - first))
-        counts = self.in_bins(float(first * bin_s), float(bin_s), bins)
-        edges = np.clip((first + np.arange(bins + 1)) * bin_s, *self.span_s)
-        curves = []
+        grid_s = (first + np.arange(bins + 1)) * bin_s
+        edges, curves = np.clip(grid_s, *self.span_s), []
         for line in self.lines:
-            summed = counts[list(line.groups)].sum(axis=0)
+            so_far = np.sum([np.searchsorted(self._times_s[group], grid_s) for group in line.groups], axis=0)
             if cumulative:
-                curves.append(Curve(edges, np.cumsum(summed), line.name, line.colour))
+                curves.append(Curve(edges, so_far, line.name, line.colour))
             else:
-                rate = summed[1:] / np.maximum(np.diff(edges), bin_s / 2)
+                rate = np.diff(so_far) / np.maximum(np.diff(edges), bin_s / 2)
                 steps = np.repeat(np.where(rate > 0, rate, np.nan if len(self.lines) > 2 else 0), 2)
                 curves.append(Curve(np.repeat(edges, 2)[1:-1], _grounded(steps), line.name, line.colour))
         return curves
@@ -85,7 +83,9 @@ class RatePlot(CurvePlot):
             curves = [*self._counted.curves(start_s, end_s, self.cumulative), *self.overlays]
             self.draw_curves(curves)
             highest = max((np.nan_to_num(curve.y).max(initial=0) for curve in curves), default=0)
-            self.setYRange(0, 1.08 * float(highest) or 1, padding=0)
+            top = 1.08 * float(highest) or 1
+            # With no axis below, the label of 0 needs room of its own.
+            self.setYRange(-0.14 * top * (not self.getAxis("bottom").isVisible()), top, padding=0)
 
     def fit(self) -> None:
         if self._counted and not self.shares_x:

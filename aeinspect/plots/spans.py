@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from aeinspect.plots.layer import Layer
@@ -38,7 +38,8 @@ class SpanLayer(Layer):
         self.update()
 
     def _draw_spans(self, painter: QPainter, view: QRectF, to_pixels: QTransform) -> None:
-        look, metrics, left_px = self._plot.look, self._plot.fontMetrics(), to_pixels.mapRect(view).left()
+        look, metrics, whole = self._plot.look, self._plot.fontMetrics(), to_pixels.mapRect(view)
+        written: list[QRectF] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for span in self.spans:
             if span.end_s < view.left() or span.start_s > view.right():
@@ -57,11 +58,14 @@ class SpanLayer(Layer):
             )
             painter.setBrush(look.faint(0.05 if span.tentative else 0.17, span.colour))
             painter.drawRects(areas)
-            is_moment, start_px = span.end_s == span.start_s, max(areas[0].left(), left_px) + 3
+            is_moment, start_px = span.end_s == span.start_s, max(areas[0].left(), whole.left()) + 3
             room = _MARKER_TEXT_PX if is_moment else areas[0].right() - start_px - 1
+            room = min(room, whole.right() - start_px)
             if self._with_text and span.text and room > _LEAST_TEXT_PX:
-                painter.setPen(QColor(look.ink))
                 text = metrics.elidedText(span.text, Qt.TextElideMode.ElideRight, int(room))
-                painter.drawText(
-                    QPointF(start_px, areas[0].top() + (1 + is_moment) * metrics.ascent() + 1), text
-                )
+                place = QRectF(start_px, whole.top(), metrics.horizontalAdvance(text) + 1, metrics.height())
+                while any(place.intersects(taken) for taken in written):
+                    place.translate(0, metrics.height())
+                written.append(place)
+                painter.setPen(QColor(look.ink))
+                painter.drawText(place, text)

@@ -114,9 +114,8 @@ class Timeline(QWidget):
 
         def click(at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
             if self.drawing or plot is self.rate:
-                span = self._span_at(at.x())
                 adding = bool(modifiers & Qt.KeyboardModifier.ControlModifier)
-                self.span_clicked.emit(span and span.key, at.x(), adding)
+                self.span_clicked.emit(self.key_at(at.x()), at.x(), adding)
             plot.click(at, modifiers)
 
         plot.box.begin_drag, plot.box.click = begin_drag, click
@@ -133,9 +132,10 @@ class Timeline(QWidget):
         for item in self._items:
             item.show_spans(spans)
 
-    def _span_at(self, time_s: float) -> Span | None:
+    def key_at(self, time_s: float) -> object:
+        """That of the shortest window there, if any."""
         covering = [span for span in self._spans if span.key and span.start_s <= time_s <= span.end_s]
-        return min(covering, key=lambda span: span.end_s - span.start_s, default=None)
+        return min(covering, key=lambda span: span.end_s - span.start_s).key if covering else None
 
     def _begin_edit(self, from_s: float) -> Drag:
         pixel_s = self.lanes.box.viewPixelSize()[0]

@@ -5,7 +5,16 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QImageReader, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import (
+    QColor,
+    QFontDatabase,
+    QFontMetrics,
+    QImage,
+    QImageReader,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+)
 
 from aeinspect.report import sections
 from aeinspect.report.first_page import first_page
@@ -20,8 +29,7 @@ from aeinspect.workflow.assess.assessment import assess
 from aeinspect.workflow.assess.sensitivity import sensitivity
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS, is_simulated
-from aeinspect.workflow.report_details import REPORT_DETAILS, Paper, ReportDetails
-from aeinspect.workflow.tank_setup import TANK
+from aeinspect.workflow.report_details import REPORT_DETAILS, Paper, ReportDetails, tank_name
 
 _PAGE_SIZES = {Paper.A4: QPageSize.PageSizeId.A4, Paper.LETTER: QPageSize.PageSizeId.Letter}
 _PIXELS_AN_INCH, _PDF_DOTS_A_PIXEL = 96, 6
@@ -122,13 +130,17 @@ def build_report(
     """Locates first if the events are stale. It needs a QGuiApplication, but any thread will do."""
     if not project.state.get(RECORDINGS):
         raise InputError("there is nothing to report on. Import a recording first.", project.path)
+    if not QFontDatabase.families():
+        raise InputError(
+            "A report needs a font, and this computer has none. Install one, such as DejaVu Sans."
+        )
     assess(project, progress.part(0, 0.6))
     state = project.state
-    details, tank = details or state.get(REPORT_DETAILS), state.get(TANK)
+    details = details or state.get(REPORT_DETAILS)
     tried = sensitivity(state, progress.part(0.6, 0.9))
     size = QPageSize(_PAGE_SIZES[details.paper]).size(QPageSize.Unit.Inch) * _PIXELS_AN_INCH
     flow = Flow(QRectF(QPointF(), size).marginsRemoved(_MARGINS))
-    more_findings = first_page(flow, state, details)
+    more_findings = first_page(flow, state, details, tried)
     flow.new_page()
     if more_findings:
         flow.heading("Findings, continued")
@@ -142,7 +154,7 @@ def build_report(
     sections.set_up(flow, state, details)
     sections.provenance(flow, state)
     logo = QImage() if details.logo is None else QImage.fromData(details.logo.tobytes(), "PNG")  # type: ignore[arg-type]
-    footer = " · ".join(filter(None, (details.number, tank.name if tank else "", WORDING["title"])))
+    footer = " · ".join(filter(None, (details.number, tank_name(state, details), WORDING["title"])))
     return Report(flow, size, details, logo, footer, is_simulated(state))
 
 

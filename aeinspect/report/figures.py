@@ -33,7 +33,7 @@ def draw_maps(painter: QPainter, area: QRectF, maps: Sequence[tuple[str, FloorSc
         place = QRectF(left, top, width, area.bottom() - legend_height - top)
         # No wider than the floor needs, which keeps the scale bar and the north arrow beside it.
         floor = scene.tank.floor
-        inset = max(0.0, width - 80 - place.height() * max(1, floor.width_m / floor.length_m)) / 2
+        inset = max(20.0, width - 80 - place.height() * max(1, floor.width_m / floor.length_m)) / 2
         _draw_map(painter, place.adjusted(inset, 0, -inset, 0), scene)
 
 

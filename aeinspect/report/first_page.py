@@ -14,12 +14,12 @@ from aeinspect.report.figures import draw_bars, draw_maps
 from aeinspect.report.pages import CELL, HEADING, MUTED, SMALL, Flow, Style, rule
 from aeinspect.report.wording import WORDING
 from aeinspect.workflow.assess.assessment import assessment
+from aeinspect.workflow.assess.sensitivity import Sensitivity
 from aeinspect.workflow.assess.summary import Summary, summary
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.recordings import RECORDINGS
-from aeinspect.workflow.report_details import TEXT_FIELDS, ReportDetails
+from aeinspect.workflow.report_details import TEXT_FIELDS, ReportDetails, tank_name
 from aeinspect.workflow.state import State
-from aeinspect.workflow.tank_setup import TANK
 
 _TITLE = Style(21, True)
 _VERDICT_COLOURS = {
@@ -32,13 +32,13 @@ _LEAST_MAP, _MOST_MAP = 230.0, 430.0
 _MORE = "The findings go on overleaf."
 
 
-def first_page(flow: Flow, state: State, details: ReportDetails) -> tuple[str, ...]:
+def first_page(flow: Flow, state: State, details: ReportDetails, tried: Sensitivity) -> tuple[str, ...]:
     """Returns the findings that did not fit."""
-    said, tank, assessed = summary(state), state.get(TANK), assessment(state)
+    said, assessed = summary(state), assessment(state)
     days = sorted({f"{each.started:%Y-%m-%d}" for each in state.get(RECORDINGS) if each.started})
     flow.paragraph(WORDING["title"], _TITLE)
     facts = [
-        ("Tank", (tank.name if tank else "") or "not named"),
+        ("Tank", tank_name(state, details) or "not named"),
         ("Report number", details.number or "not given"),
         ("Client", details.client or "not given"),
         ("Test date", " to ".join(dict.fromkeys(days[:1] + days[-1:])) or "not recorded"),
@@ -51,8 +51,10 @@ def first_page(flow: Flow, state: State, details: ReportDetails) -> tuple[str, .
 
     # A leak must not be what is pushed to the next page.
     findings = sorted(
-        (*said.findings, *said.reasons),
-        key=lambda sentence: sentence != assessed.leaks.statement or not assessed.leaks.indications,
+        (*said.findings, *[tried.sentence] * (tried.survives is False), *said.reasons),
+        key=lambda sentence: (
+            not assessed.leaks.indications or not sentence.startswith((assessed.leaks.statement, "Leak"))
+        ),
     )
     note_height = SMALL.line * len(SMALL.wrap(WORDING["first_page_note"], flow.body.width())) + 6
     room = flow.room - _SIGNATURES_HEIGHT - note_height - HEADING.line - 24
@@ -93,12 +95,9 @@ def _overview(flow: Flow, state: State, height: float) -> None:
     }
     if (events := current_events(state)) is not None:
         scene = finding_map(state, events)
-        flow.figure(
-            height,
-            partial(
-                draw_maps, maps=[("The floor, with noise removed (C: cluster, L: leak indication)", scene)]
-            ),
-        )
+        origin = "centre" if scene.tank.floor.is_round else "south-west corner"
+        title = f"Noise removed. C: cluster. L: leak indication. Positions are from the {origin}."
+        flow.figure(height, partial(draw_maps, maps=[(title, scene)]))
         return
     flow.paragraph("There is no map, because the events were not located.", Style(colour=MUTED))
     if rates:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from aeinspect.assess.fates import FATE_TITLES
 from aeinspect.assess.wording import minutes_text
 from aeinspect.plots.floor_drawing import FloorScene
 from aeinspect.plots.floor_scenes import (
@@ -26,6 +25,7 @@ from aeinspect.workflow.assess.sensitivity import Sensitivity
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS
 from aeinspect.workflow.assess.summary import summary
 from aeinspect.workflow.classifying import CLASSIFICATION, classifying_model, prediction_status
+from aeinspect.workflow.clock import timeline_clock_text
 from aeinspect.workflow.filtering import FILTER
 from aeinspect.workflow.locating import LOCATE_SETTINGS, current_events, locating_summary
 from aeinspect.workflow.models import loss_sentence
@@ -51,7 +51,7 @@ def results(flow: Flow, state: State) -> None:
         flow.figure(_MAP_HEIGHT, partial(draw_maps, maps=maps))
         densities = [each for raw in sides.values() if (each := density(state, raw))]
         if assessed.valid_s and assessed.raw_events:
-            grids = [density_grid(each, highest_density(each)) for each in densities]
+            grids = [density_grid(each, highest_density(*densities)) for each in densities]
             shaded = [
                 (f"{title}: density", FloorScene(scene.tank, grid=grid))
                 for (title, scene), grid in zip(maps, grids, strict=True)
@@ -60,9 +60,11 @@ def results(flow: Flow, state: State) -> None:
     flow.heading("Leaks")
     flow.paragraph(assessed.leaks.statement)
     flow.table(tables.leak_table(assessed))
-    flow.heading("Clusters")
-    flow.paragraph(assessed.activity_sentence)
-    flow.table(tables.cluster_table(assessed))
+    if events is not None:
+        flow.heading("Clusters")
+        flow.paragraph(assessed.activity_sentence)
+        flow.table(tables.cluster_table(assessed))
+        flow.paragraph(WORDING["cluster_note"] * bool(assessed.clusters), SMALL)
     if assessed.channels:
         flow.heading("Activity by channel and over time", keep=120)
         flow.table(tables.channel_table(assessed))
@@ -116,10 +118,10 @@ def validity(flow: Flow, state: State) -> None:
     flow.table(tables.check_table(checks))
     flow.heading("Periods left out")
     lost = [
-        (f"{p.start_s:,.1f}", f"{p.end_s:,.1f}", ": ".join(filter(None, (FATE_TITLES[p.fate], p.reason))))
+        (f"{p.start_s:,.1f}", f"{p.end_s:,.1f}", timeline_clock_text(state, p.start_s), p.reason)
         for p in assessed.lost_periods
     ]
-    flow.table(tables.TextTable(("From (s)", "To (s)", "Reason"), lost))
+    flow.table(tables.TextTable(("From (s)", "To (s)", "Began at", "Reason"), lost).without_empty_columns())
     flow.paragraph("" if lost else "None.")
     flow.heading("From raw hits to counted events", keep=150)
     flow.table(tables.ledger_table(assessed))
@@ -139,6 +141,7 @@ def model(flow: Flow, state: State) -> None:
                 used.data,
                 used.trust,
                 loss_sentence(used),
+                *used.cleaning[:1],
                 *used.warnings,
                 *done.warnings,
             ]
@@ -160,9 +163,9 @@ def review(flow: Flow, state: State) -> None:
     if not queue:
         return
     flow.heading("The analyst's review")
-    waiting = sum(item.decision is None for item in queue)
+    reviewed = sum(item.decision is not None for item in queue)
     flow.paragraph(
-        f"Leak indications, clusters and doubtful events reviewed: {len(queue) - waiting:,} of {len(queue):,}."
+        f"Leak indications, clusters and doubtful events reviewed: {reviewed:,} of {len(queue):,}."
     )
     noted = [d for d in state.get(DECISIONS) if d.ruling == Ruling.ACCEPTED and d.note]
     flow.bullets(

@@ -77,7 +77,7 @@ class Container:
         if not is_project(path):
             raise InputError("this is not an aeinspect project, which is an HDF5 file (*.h5).", path)
         self.path = path
-        self.read_only_reason = "it was opened for review" if read_only else ""
+        self.read_only_reason = "it was opened that way" if read_only else ""
         self._handle_lock = RLock()
         self._disk = self._open_disk(disk_type)
         self._h5: h5py.File | None = None
@@ -181,7 +181,11 @@ class Container:
 
     def require_writable(self) -> None:
         if self.read_only_reason:
-            raise InputError(f"the project cannot be changed, because {self.read_only_reason}.", self.path)
+            raise InputError(
+                f"the project is read-only, since {self.read_only_reason}, and cannot be changed. "
+                "Open it again, or save a copy.",
+                self.path,
+            )
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

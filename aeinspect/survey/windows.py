@@ -1,5 +1,6 @@
 """Periods of a recording that give their class to the hits inside."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -34,15 +35,17 @@ def window_of_each_hit(hits: Hits, time_order: Ints, windows: Sequence[Window], 
     owner = np.full(len(hits), NO_WINDOW, np.int32)
     if not windows:
         return owner
-    recording, time_s = hits["recording"][time_order], hits["time_s"][time_order]
+    recording, time_s = hits["recording"], hits["time_s"]
 
     def precedence(index: int) -> tuple[bool, float]:
         return classes[windows[index].hit_class].meaning == Meaning.EXCLUDED, -windows[index].duration_s
 
     for index in sorted(range(len(windows)), key=precedence):
         window = windows[index]
-        first, last = np.searchsorted(recording, np.array([window.recording, window.recording + 1], np.int16))
-        start, end = first + np.searchsorted(time_s[first:last], [window.start_s, window.end_s])
+        start, end = (
+            bisect_left(time_order, (window.recording, edge_s), key=lambda row: (recording[row], time_s[row]))
+            for edge_s in (window.start_s, window.end_s)
+        )
         rows = time_order[start:end]
         owner[rows[np.isin(hits["channel"][rows], window.channels)] if window.channels else rows] = index
     return owner

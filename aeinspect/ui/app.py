@@ -60,6 +60,6 @@ def run_window(paths: Sequence[Path] = (), demo: bool = False) -> None:
     sys.excepthook = lambda _, error, __: messages.show_error(window, error)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     share_interpreter(window)
-    window.show()
+    window.show() if settings.recall("geometry") else window.showMaximized()
     QTimer.singleShot(0, window.opening.open_demo if demo else lambda: window.opening.open_paths(paths))
     app.exec()

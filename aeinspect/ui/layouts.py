@@ -76,9 +76,9 @@ WORKSPACES = {
     "Monitor": (
         "live",
         down(
-            (20, ("Live",)),
+            (24, ("Live",)),
             (
-                80,
+                76,
                 across(
                     (45, down((50, ("Hit rate",)), (50, ("Cumulative count", "Levels")))),
                     (30, ("Map",)),

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from threading import Event, Thread
 
@@ -21,11 +20,13 @@ from aeinspect.workflow.labelling import RUNNING_WINDOWS, end_running_windows, t
 from aeinspect.workflow.live_locating import LiveLocator
 from aeinspect.workflow.models import MODELS, Model
 from aeinspect.workflow.project import Project
-from aeinspect.workflow.recordings import RECORDINGS
+from aeinspect.workflow.recordings import RECORDINGS, timeline_span_s
+from aeinspect.workflow.sensor_checks import CheckPeriod, Stage, add_check_period
 
 _STATUS_EVERY_MS = 1000
 _LOCATE_EVERY_S = 1.5
 _CLASSIFY_EVERY_S = 0.5
+_NO_CLOCK = "The recording's clock is not known yet. Wait for its first hits."
 
 
 class Live:
@@ -35,8 +36,10 @@ class Live:
         model = classifying_model(session.state) or (models[-1] if models else None)
         self.model_identity = model.identity if model else ""
         self.monitor: Monitor | None = None
-        # Newest first, each with the time of day at which it began.
-        self.alarms: list[tuple[datetime, Alarm]] = []
+        # Newest first, each with the moment on the timeline at which it was raised.
+        self.alarms: list[tuple[float, Alarm]] = []
+        # The sensor check that is being made, and when it began.
+        self.check: tuple[Stage, float] | None = None
         self._stopping = Event()
         self._timer = QTimer(session, interval=_STATUS_EVERY_MS)
         self._timer.timeout.connect(self._watch)
@@ -123,12 +126,28 @@ class Live:
     def _take(self, now: Monitor) -> None:
         standing = {(alarm.kind, alarm.channels) for alarm in self.monitor.alarms} if self.monitor else set()
         if new := [alarm for alarm in now.alarms if (alarm.kind, alarm.channels) not in standing]:
-            self.alarms[:0] = [(datetime.now(), alarm) for alarm in new]
+            self.alarms[:0] = [(timeline_span_s(self._session.state)[1], alarm) for alarm in new]
             QApplication.beep()
         self.monitor = now
         self._session.shift(Shift.LIVE_STATUS)
 
+    def toggle_check(self, stage: Stage) -> None:
+        """Start or end a period of pencil-lead breaks at this instant."""
+        recording, now_s = self.feed.status.recording, self.feed.now_s()
+        if recording is None or now_s is None:
+            self._session.said.emit(_NO_CLOCK)
+        else:
+            running, self.check = (
+                self.check,
+                None if self.check and self.check[0] == stage else (stage, now_s),
+            )
+            if running:
+                self._session.edit(add_check_period, CheckPeriod(recording, running[1], now_s, running[0]))
+        self._session.shift(Shift.LIVE_STATUS)
+
     def stop(self) -> None:
+        if self.check:
+            self.toggle_check(self.check[0])
         self._timer.stop()
         self._stopping.set()
 
@@ -178,5 +197,5 @@ def toggle_window(session: Session, hit_class: int) -> None:
         end_s = session.state.get(RECORDINGS)[running[0].recording].end_s
         session.edit(toggle_running_window, hit_class, running[0].recording, end_s)
     else:
-        session.said.emit("The recording's clock is not known yet. Wait for its first hits.")
+        session.said.emit(_NO_CLOCK)
         session.shift(Shift.LIVE_STATUS)

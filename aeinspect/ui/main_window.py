@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QScrollArea, QStackedWidget
 
 from aeinspect.ui import messages, settings
 from aeinspect.ui.background import Background
@@ -13,7 +13,9 @@ from aeinspect.ui.job_bar import JobBar
 from aeinspect.ui.menus import Menus
 from aeinspect.ui.opening import Opening
 from aeinspect.ui.start_page import StartPage
+from aeinspect.ui.warm_up import warm_up
 from aeinspect.ui.widgets.build import Text
+from aeinspect.ui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
     from aeinspect.ui.project_page import ProjectPage
@@ -34,7 +36,11 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(self.opening)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
-        self.setCentralWidget(self._pages)
+        # On a screen too small for a workspace, scrolling is better than plots and labels crushed together.
+        area = QScrollArea(widgetResizable=True)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setWidget(self._pages)
+        self.setCentralWidget(area)
         self.menus = Menus(self)
         self._counts = Text(wrap=False)
         self._session_jobs: JobBar | None = None
@@ -44,6 +50,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowTitle("aeinspect")
         self.setMinimumSize(640, 360)
+        QTimer.singleShot(50, self, lambda: self.background.latest("warm up", warm_up, lambda _: None))
         if not ((saved := settings.recall("geometry")) and self.restoreGeometry(saved)):
             self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
 
@@ -128,6 +135,13 @@ class MainWindow(QMainWindow):
         self.menus.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.is_live and event.spontaneous():
+            event.ignore()
+            question = Text("A recording is being followed. All that has been read is kept.")
+            Prompt(
+                self, "Quit aeinspect?", "Stop and quit", lambda: QTimer.singleShot(0, self.close), question
+            )
+            return
         settings.remember("geometry", self.saveGeometry())
         self.close_project()
         self.hide()

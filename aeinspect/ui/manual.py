@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtGui import QImage, QKeySequence, QShortcut, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from aeinspect.survey.bundled import MANUAL
@@ -44,6 +44,7 @@ class Manual(QWidget):
         tools = row(button("Back", self.page.backward), self._search, button("Find next", self._find))
         self.setLayout(row(self.contents, column(tools, self.page), margin=6))
         self.contents.setCurrentRow(0)
+        QShortcut(QKeySequence("Esc"), self, self.close)
 
     def _open(self, title: str) -> None:
         self.page.setSource(QUrl.fromLocalFile(MANUAL / self.pages[title]))

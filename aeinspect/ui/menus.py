@@ -35,7 +35,7 @@ class Menus:
         self._add(file, "&Open recording…", opening.choose_recordings, _Key.Open)
         self._add(file, "Open a &folder of recordings…", opening.choose_folder)
         self._add(file, "Open &project…", opening.choose_project, "Ctrl+Shift+O")
-        self._add(file, "Open project for review only…", lambda: opening.choose_project(read_only=True))
+        self._add(file, "Open project read-only…", lambda: opening.choose_project(read_only=True))
         refilled(file.addMenu("&Recent"), self._fill_recent)
         self._add(file, "&New empty project…", opening.choose_new_project, _Key.New)
         self._add(file, "&Demo (simulated)", opening.open_demo)
@@ -124,6 +124,7 @@ class Menus:
             self._window, "Save a copy", files.PROJECTS, f"{project.path.stem} copy"
         ):
             page.session.write("a copy of the project", path, partial(project.copy_to, path))
+            settings.note_recent(path)
 
     def _fill_selection(self, menu: QMenu) -> None:
         from aeinspect.ui.hit_actions import add_selection_actions

@@ -53,6 +53,12 @@ def show_error(parent: QWidget, error: BaseException) -> None:
     if isinstance(error, InputError | OSError):
         tell(parent, "That could not be done", describe(error), QMessageBox.Icon.Warning)
         return
+    # A fault in drawing recurs with every live update, and must not keep the user from the recording.
+    place = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)][-1:]
+    shown = parent.property("faults") or []
+    if str(place) in shown:
+        return
+    parent.setProperty("faults", [*shown, str(place)])
     text = f"aeinspect met a fault of its own and stopped that step. Your project is whole.\n\n{_log(error)}"
     box = tell(parent, "Unexpected error", text, QMessageBox.Icon.Critical)
     box.setDetailedText("".join(traceback.format_exception(error)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.progress import Progress
 from aeinspect.ui import messages, settings
+from aeinspect.ui.warm_up import warm_up
 from aeinspect.ui.widgets import files
 
 # The rest of the program is imported on first use, mostly off the window's thread, to keep the start quick.
@@ -86,9 +87,12 @@ class Opening:
         self._load(f"Opening {path.name}", load, show)
 
     def _load(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
-        self._window.background.job(title, work, then)
-        # Qt's plotting library has to be imported on this thread, which is idle while the file is read.
-        self._window.background.post(lambda: __import__("pyqtgraph"))
+        def work_then_wait(progress: Progress) -> T:
+            result = work(progress)
+            warm_up()
+            return result
+
+        self._window.background.job(title, work_then_wait, then)
 
     def _show(self, project: "Project", workspace: str) -> "Session":
         if self._scratch not in project.path.parents:
@@ -136,6 +140,7 @@ class Opening:
                 inspection,
                 session is None,
                 lambda *answers: self._import(paths, *answers),
+                self.open_project,
             )
 
     def _import(self, paths: Sequence[Path], options: "ImportOptions", new_project: Path | None) -> None:
@@ -184,18 +189,26 @@ class Opening:
 
     def _go_live(self, request: "LiveRequest") -> None:
         from aeinspect.ui.live import start_live
+        from aeinspect.workflow.models import MODELS, adopt_model
 
         def begin(session: "Session", _: object = None) -> None:
             start_live(session, request.make_feed)
             session.panel_wanted.emit("Live")
 
+        def carry_models(project: "Project", _: Progress) -> None:
+            for model in models:
+                adopt_model(project, model)
+
+        # Practice takes along the models at hand. A real survey gets only those that the user brings in.
+        is_practice = request.project_path is None
+        models = self._window.session.state.get(MODELS) if self._window.session and is_practice else ()
         if request.into_open_project and (session := self._window.session):
             begin(session)
         elif request.project_path and request.project_path.exists():
             self.open_project(request.project_path, then=begin)
         else:
             path = request.project_path or self.scratch_project("Simulated practice")
-            self._create(path, "Creating the project", lambda *_: None, "Monitor", begin)
+            self._create(path, "Creating the project", carry_models, "Monitor", begin)
 
     def clean_up(self) -> None:
         if self._scratch:

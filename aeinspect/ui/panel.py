@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection
 from typing import Any, ClassVar, TypeVar
 
-from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtCore import QPoint, QPointF, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from aeinspect.plots.plot import Plot
@@ -42,10 +42,6 @@ class Panel(QWidget):
         """Run `work` on another thread, then `draw` on this one. `work` touches no widget."""
         view = self.session.view
         self.session.background.latest((self, key), lambda: work(view), draw)
-
-    @property
-    def is_seen(self) -> bool:
-        return self._is_seen
 
     def set_seen(self, is_seen: bool) -> None:
         self._is_seen = is_seen
@@ -88,8 +84,12 @@ class Panel(QWidget):
         for plot in self._time_plots if self._is_seen else ():
             plot.setXRange(*self.session.time_range_s, padding=0)
 
+    def extend_menu(self, menu: QMenu, at: QPointF) -> None:
+        """Add the panel's own commands to the menu for a right-click at this place in the data."""
+
     def _show_menu(self, plot: Plot, at: QPoint) -> None:
         menu = QMenu(self)
+        self.extend_menu(menu, plot.box.mapSceneToView(plot.mapToScene(plot.viewport().mapFromGlobal(at))))
         menu.addAction("Show everything", plot.show_everything)
         menu.addAction("Copy as an image", lambda: QApplication.clipboard().setImage(plot.to_image()))
         menu.addAction("Save as PNG or SVG…", lambda: self._save_image(plot))

@@ -21,6 +21,7 @@ from aeinspect.workflow.labels import CLASSES
 from aeinspect.workflow.recordings import is_simulated
 
 _NAMES = list(WORKSPACES)
+_LEAST_SIZE = QSize(1200, 590)
 
 
 class ProjectPage(QWidget):
@@ -53,6 +54,7 @@ class ProjectPage(QWidget):
         layout = column(header, self.filter_bar, (self._stack, 1))
         layout.setSpacing(0)
         self.setLayout(layout)
+        self.setMinimumSize(_LEAST_SIZE)
         self.upkeep = Upkeep(session, self)
         session.panel_wanted.connect(self.show_panel)
         session.changed.connect(self._refresh)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from aeinspect.survey.arrays import Ints, mask_of
 from aeinspect.survey.progress import Progress
 from aeinspect.survey.windows import Window
+from aeinspect.ui import settings
 from aeinspect.ui.background import Background
 from aeinspect.ui.view import Colouring, Shift, View
 from aeinspect.workflow.labels import WINDOWS, window_of_hits
@@ -41,6 +42,7 @@ class Session(QObject):
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.project = project
+        project.user = settings.recall("user") or project.user
         self.background = Background(self)
         self.view = View(project.state)
         self.live: Live | None = None
@@ -103,7 +105,8 @@ class Session(QObject):
             current = int(chosen[0])
         if adding:
             chosen = np.flatnonzero(mask_of(np.r_[self.view.selection, chosen], len(self.state.hits)))
-        self.shift(Shift.SELECTION, Shift.CURRENT_HIT, selection=chosen, current_hit=current)
+        dimming = [Shift.DIMMING] * (max(len(chosen), len(self.view.selection)) > 1)
+        self.shift(Shift.SELECTION, Shift.CURRENT_HIT, *dimming, selection=chosen, current_hit=current)
 
     def select_computed(self, find: Callable[[State], Ints], adding: bool = False) -> None:
         state = self.state

@@ -20,6 +20,8 @@ class Shift(Enum):
     """What can change in the window while the project stays the same."""
 
     SELECTION = auto()
+    # A selection of several hits, which dims the others, has come, gone or changed.
+    DIMMING = auto()
     CURRENT_HIT = auto()
     CHOSEN_WINDOWS = auto()
     COLOURING = auto()
@@ -59,9 +61,8 @@ def by_channel(state: State) -> Groups:
     numbers = channels(state)[::-1]
     group_of_channel = np.zeros(max(numbers, default=0) + 1, np.int16)
     group_of_channel[numbers] = np.arange(len(numbers))
-    group = group_of_channel.take(state.hits["channel"])
-    np.putmask(group, ~visible(state), -1)
-    return Groups.of(group, [channel_name(n) for n in numbers], [series_colour(n - 1) for n in numbers])
+    names, colours = [channel_name(n) for n in numbers], [series_colour(n - 1) for n in numbers]
+    return Groups.of(state.hits["channel"], group_of_channel, visible(state), names, colours)
 
 
 @dataclass(frozen=True)

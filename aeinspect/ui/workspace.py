@@ -56,6 +56,8 @@ class Workspace(QMainWindow):
         self._is_unlocked = False
         self._arrange()
         self._needs_sizes = not (self.restoreState(saved) if (saved := settings.recall(self._key)) else False)
+        # Which tabs were in front belongs to the last project, not to this one.
+        self._raise_first_tabs(self._arrangement)
         self.unlock(False)
 
     def _first(self, part: Split | Tabs) -> _Dock:

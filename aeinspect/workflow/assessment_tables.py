@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from aeinspect.assess.grading import NOT_GRADED
 from aeinspect.assess.wording import rate_text
 from aeinspect.survey.hits import NO_CHANNEL
 from aeinspect.workflow.assess.assessment import Assessment
@@ -89,7 +90,7 @@ def channel_table(assessed: Assessment) -> TextTable:
         "Recorded",
         "Counted",
         "Per hour",
-        "Unlocated per hour",
+        "Unlocated (per hour)",
         "Energy (aJ)",
         "Condition",
     )
@@ -115,11 +116,16 @@ def ledger_table(assessed: Assessment) -> TextTable:
 
 def sensitivity_table(tried: Sensitivity) -> TextTable:
     rows = [
-        (each.title, _rate(each.circle_per_hour), _rate(each.channel_per_hour), each.grade)
+        (
+            each.title,
+            each.grade * (each.grade != NOT_GRADED),
+            _rate(each.circle_per_hour),
+            _rate(each.channel_per_hour),
+        )
         for each in tried.variations
     ]
     return TextTable(
-        ("Variation", "Events/h, busiest circle", "Hits/h, busiest channel", "Grade"), rows
+        ("Variation", "Grade", "Events/h (busiest circle)", "Hits/h (busiest channel)"), rows
     ).without_empty_columns()
 
 
@@ -134,7 +140,9 @@ def check_table(results: Sequence[CheckResult]) -> TextTable:
             )
             cells[3 * place : 3 * place + 3] = *measured, "pass" if check.passed else "FAIL"
     headings = [
-        title for result in results for title in (f"{result.stage.capitalize()} (dB)", "From mean", "Result")
+        title
+        for result in results
+        for title in (f"{result.stage.capitalize()} (dB)", "Off mean (dB)", "Result")
     ]
     return TextTable(
         ("Channel", *headings), [(str(channel), *cells) for channel, cells in sorted(rows.items())]

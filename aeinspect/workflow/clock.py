@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.recording import Recording
+from aeinspect.workflow.recordings import RECORDINGS, offsets_s, recording_at
+from aeinspect.workflow.state import State
 
 _DAY_S = 86_400
 
@@ -16,8 +18,9 @@ def clock_text(recording: Recording, time_s: float) -> str:
     return f"{midnight:%H:%M:%S}"
 
 
-def duration_text(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+def timeline_clock_text(state: State, timeline_s: float) -> str:
+    index = recording_at(state, timeline_s)
+    return clock_text(state.get(RECORDINGS)[index], timeline_s - offsets_s(state)[index])
 
 
 def _seconds_of_day(moment: datetime) -> float:

@@ -95,6 +95,13 @@ def suggest_project_path(paths: Sequence[Path]) -> Path:
     return path
 
 
+def earlier_project(paths: Sequence[Path]) -> Path | None:
+    """The project under the name first suggested for these recordings, if it is there."""
+    first = paths[0].absolute()
+    path = first.parent / f"{first.name if first.is_dir() else first.stem}.h5"
+    return path if path.is_file() else None
+
+
 def import_paths(
     project: Project, paths: Sequence[Path], options: ImportOptions = NO_ANSWERS, progress: Progress = SILENT
 ) -> ImportSummary:

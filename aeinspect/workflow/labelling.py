@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from aeinspect.assess.wording import channels_text
 from aeinspect.survey.arrays import Ints, mask_of
 from aeinspect.survey.classes import CORROSION, LEAK, Meaning, ensure_class, find_class, with_special
 from aeinspect.survey.errors import InputError
@@ -43,6 +44,10 @@ def _swapped(project: Project, old: Sequence[Window], new: Sequence[Window]) -> 
     for window in new:
         if not (math.isfinite(window.duration_s) and window.duration_s >= SHORTEST_WINDOW_S):
             raise InputError("A window must end after it starts.")
+        if window.channels:
+            known = project.state.get(RECORDINGS)[window.recording].acquisition.channels
+            if known and not set(known) & set(window.channels):
+                raise InputError(f"That recording has only {channels_text(known)}.")
     return tuple(
         sorted(dict.fromkeys([*windows, *new]), key=lambda window: (window.recording, window.start_s))
     )
@@ -93,18 +98,22 @@ def merge_windows(project: Project, windows: Sequence[Window]) -> None:
 
 
 def toggle_running_window(project: Project, hit_class: int, recording: int, now_s: float) -> None:
-    """Start a window of this class, or end the one that is running."""
+    """End the running window, and unless it was of this class, start one that is."""
     with project.lock:
-        running, name = project.state.get(RUNNING_WINDOWS), _class_name(project, hit_class)
-        others = tuple(each for each in running if each.hit_class != hit_class)
-        started = next((each for each in running if each.hit_class == hit_class), None)
-        if started is None:
-            begun = RunningWindow(recording, now_s, hit_class)
-            project.edit(f"Start a {name} window", {RUNNING_WINDOWS: (*others, begun)})
-            return
-        end_s = max(now_s, started.start_s + 2 * SHORTEST_WINDOW_S)
-        windows = _swapped(project, (), [Window(started.recording, started.start_s, end_s, hit_class)])
-        project.edit(f"End the {name} window", {RUNNING_WINDOWS: others, WINDOWS: windows})
+        running, recordings = project.state.get(RUNNING_WINDOWS), project.state.get(RECORDINGS)
+        ended = []
+        for each in running:
+            end_s = now_s if each.recording == recording else recordings[each.recording].end_s
+            end_s = max(end_s, each.start_s + 2 * SHORTEST_WINDOW_S)
+            ended.append(Window(each.recording, each.start_s, end_s, each.hit_class))
+        begins = all(each.hit_class != hit_class for each in running)
+        project.edit(
+            f"{'Start a' if begins else 'End the'} {_class_name(project, hit_class)} window",
+            {
+                RUNNING_WINDOWS: (RunningWindow(recording, now_s, hit_class),) * begins,
+                WINDOWS: _swapped(project, (), ended),
+            },
+        )
 
 
 def label_hits(project: Project, rows: Ints, hit_class: int | None) -> None:

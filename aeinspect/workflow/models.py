@@ -18,6 +18,7 @@ from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import Slot, State
 
 LIVE_HITS_PER_S = 720
+_SAFE_LOSS = 0.2
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,11 @@ class Model:
     def corrosion_lost(self) -> float | None:
         """The share of held-out corrosion that was dismissed as noise."""
         return self.held_out.outcome(self.learned.rule)[0] if self.has_corrosion else None
+
+    @property
+    def is_safe(self) -> bool:
+        """Whether it keeps enough corrosion to be used without a warning."""
+        return (self.corrosion_lost or 0) <= _SAFE_LOSS
 
     @property
     def noise_let_through(self) -> float | None:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from aeinspect.assess.wording import minutes_text
 from aeinspect.survey.arrays import Ints
 from aeinspect.survey.classes import UNKNOWN, UNLABELLED, with_special
 from aeinspect.survey.hits import NO_CHANNEL
 from aeinspect.survey.recording import Acquisition, Recording
-from aeinspect.workflow.clock import duration_text
 from aeinspect.workflow.labels import CLASSES, WINDOWS, labels, predicted
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.models import MODELS
@@ -56,7 +56,7 @@ def recording_details(recording: Recording, with_markers: bool = True) -> list[t
         ("Instrument", recording.instrument),
         ("Title", recording.title),
         ("Started", f"{recording.started:%Y-%m-%d %H:%M:%S}" if recording.started else ""),
-        ("Length", duration_text(recording.end_s - recording.start_s)),
+        ("Length", minutes_text(recording.end_s - recording.start_s)),
         ("Settings", settings_text(recording.acquisition)),
         *(("Assumed", sentence) for sentence in recording.assumptions),
         *_some(

@@ -40,12 +40,19 @@ class Edit:
     values: Values
 
 
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, ImportError, OSError):
+        return "unknown"
+
+
 class Project:
     """Any thread may use it, but the window's own thread reads only `state`: the rest waits for the disk."""
 
     def __init__(self, path: Path, read_only: bool = False, disk_type: type[Disk] = Disk) -> None:
         self.path = path
-        self.user = getpass.getuser()
+        self.user = _login_name()
         self.listeners: list[Callable[[Change], None]] = []
         self.undo_stack: list[Edit] = []
         self.redo_stack: list[Edit] = []

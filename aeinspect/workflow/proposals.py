@@ -10,6 +10,7 @@ from aeinspect.survey.arrays import Floats
 from aeinspect.workflow.labels import WINDOWS
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS, time_order
+from aeinspect.workflow.sensor_checks import SENSOR_CHECKS
 from aeinspect.workflow.state import HITS, Slot, State, derived
 
 # A period is proposed when its rate is this many times the quiet rate.
@@ -26,6 +27,9 @@ class Proposal:
 
 
 REJECTED_PROPOSALS: Slot[tuple[Proposal, ...]] = Slot("rejected_proposals", tuple[Proposal, ...], ())
+
+
+PROPOSAL_TOPICS = (HITS, RECORDINGS, WINDOWS, SENSOR_CHECKS, REJECTED_PROPOSALS)
 
 
 @derived(HITS, RECORDINGS)
@@ -49,11 +53,12 @@ def nearest_rate_change(state: State, recording: int, time_s: float, within_s: f
     return nearest if abs(nearest - time_s) <= within_s else time_s
 
 
-@derived(HITS, RECORDINGS, WINDOWS, REJECTED_PROPOSALS)
+@derived(*PROPOSAL_TOPICS)
 def proposals(state: State) -> list[Proposal]:
     """Periods of raised rate that are not yet mostly under a window or a rejected proposal."""
     settled = [(each.recording, each.start_s, each.end_s) for each in state.get(WINDOWS)]
     settled += [(each.recording, each.start_s, each.end_s) for each in state.get(REJECTED_PROPOSALS)]
+    settled += [(each.recording, each.start_s, each.end_s) for each in state.get(SENSOR_CHECKS).periods]
     found = []
     for recording, (edges, rates) in enumerate(steady_periods(state)):
         for start_s, end_s in _raised_periods(edges, rates):

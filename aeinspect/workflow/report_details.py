@@ -6,7 +6,9 @@ from typing import Any
 
 from aeinspect.survey.arrays import Array
 from aeinspect.workflow.project import Project
-from aeinspect.workflow.state import Slot
+from aeinspect.workflow.recordings import RECORDINGS
+from aeinspect.workflow.state import Slot, State
+from aeinspect.workflow.tank_setup import TANK
 
 
 class Paper(StrEnum):
@@ -20,6 +22,7 @@ class ReportDetails:
 
     company: str = ""
     client: str = ""
+    tank: str = ""
     site: str = ""
     number: str = ""
     author: str = ""
@@ -36,6 +39,7 @@ class ReportDetails:
 TEXT_FIELDS = {
     "company": "Company",
     "client": "Client",
+    "tank": "Tank",
     "site": "Site",
     "number": "Report number",
     "author": "Author",
@@ -47,6 +51,12 @@ TEXT_FIELDS = {
     "remarks": "Remarks",
 }
 REPORT_DETAILS: Slot[ReportDetails] = Slot("report_details", ReportDetails, ReportDetails())
+
+
+def tank_name(state: State, details: ReportDetails) -> str:
+    """A survey with no set-up can still be named, or go by its recording's title."""
+    tank, titles = state.get(TANK), (each.title for each in state.get(RECORDINGS))
+    return details.tank or (tank.name if tank else "") or next(filter(None, titles), "")
 
 
 def change_report_details(project: Project, /, **fields: Any) -> None:

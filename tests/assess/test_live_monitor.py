@@ -64,7 +64,10 @@ def test_packing_up_needs_the_time_and_the_closing_check(project):
     add_check_period(project, CheckPeriod(0, 330, 360, Stage.AFTER))
     assert monitor(project.state).pack_up_line == "Yes: 5.5 of 5 planned minutes are valid."
     label(project, "rain", 0, 90)
-    assert monitor(project.state).pack_up_line == "Not yet: 4 of 5 planned minutes are valid."
+    assert (
+        monitor(project.state).pack_up_line
+        == "Not yet: 4 of 5 planned minutes are valid; no opening sensor check is marked."
+    )
 
 
 def test_stages_follow_the_corrosion_and_not_the_excluded_time(project):

@@ -131,6 +131,7 @@ class Driver:
         table.edit(index)
         editor = table.indexWidget(index)
         editor.setText(text)
+        editor.setModified(True)
         QTest.keyClick(editor, Qt.Key.Key_Return)
         self.settle()
 

@@ -84,7 +84,7 @@ def test_a_profile_typed_in_gives_a_grade(opened):
     ):
         ui.type(field, text, enter=False)
     ui.click(ui.dialog(), "Save")
-    assert "B" in grade.grade.text() and {row[-1] for row in cells(grade.table)} == {"B"}
+    assert "B" in grade.grade.text() and {row[1] for row in cells(grade.table)} == {"B"}
 
 
 def test_pencil_breaks_are_marked_from_the_timelines_view(opened):
@@ -106,7 +106,7 @@ def test_review_by_keyboard_reaches_the_history_and_the_report(opened, answers, 
     ui.type(review.note, "Made on purpose, 泄漏")
     ui.keys("A")
     decisions = [row[1] for row in cells(review.table)]
-    assert decisions[0].startswith("accepted") and decisions[-1].startswith("overruled")
+    assert decisions[0].startswith("overruled") and decisions[1].startswith("accepted")
     assert "leak indication" not in ui.panel("Summary").headline.text()
     assert "Made on purpose" in cells(ui.panel("History").table)[1][2]
 

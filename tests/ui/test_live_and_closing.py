@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from aeinspect.simulate import dta
@@ -34,7 +35,7 @@ def test_a_growing_file_is_followed_classified_and_labelled_on_its_own_clock(ui,
     with (tmp_path / "growing.DTA").open("wb", buffering=0) as file:
         file.write(dta.header(simulation))
         for start_s in (0, 20, 40):
-            block = simulation.block(start_s, start_s + 20)
+            block = simulation.block(*np.searchsorted(simulation.hits["time_s"], [start_s, start_s + 20]))
             expected = len(ui.state.hits) + len(block.hits)
             file.write(dta.encode(block))
             ui.until(lambda expected=expected: len(ui.state.hits) == expected)
@@ -107,8 +108,9 @@ def test_cancel_stops_a_study_and_a_finished_one_is_shown(opened):
 def test_the_windows_own_thread_never_waits_for_the_file(ui, survey, monkeypatch):
     threads = set()
     for name in ("read", "write", "close"):
+        method = getattr(Container, name)
 
-        def noting(*arguments, original=getattr(Container, name)):
+        def noting(*arguments, original=method):
             threads.add(threading.current_thread())
             return original(*arguments)
 
@@ -124,14 +126,16 @@ def test_the_windows_own_thread_never_waits_for_the_file(ui, survey, monkeypatch
 
 def test_theme_and_layout_are_remembered(opened, survey):
     ui = opened
-    ui.panel("Classes")
+    workspace = ui.window.page.workspace
+    narrower = workspace.docks["Waveform"].width() - 60
+    workspace.resizeDocks([workspace.docks["Waveform"]], [narrower], Qt.Orientation.Horizontal)
     ui.menu(ui.window, "View", "Dark theme")
     assert ui.panel("Scatter").plot.look.paper == "#14181d"
     ui.window.close()
     again = Driver()
     again.open(survey)
-    seen = again.window.page.workspace.docks["Classes"].panel.is_seen
-    assert seen and QApplication.palette().base().color().name() == "#14181d"
+    assert again.window.page.workspace.docks["Waveform"].width() == pytest.approx(narrower, abs=10)
+    assert QApplication.palette().base().color().name() == "#14181d"
     again.close()
 
 

@@ -109,9 +109,8 @@ def test_every_panel_copes_with_the_real_listing_and_with_an_empty_project(ui, s
     assert "21,501 hits" in ui.messages()[0]
     for title in PANELS:
         ui.panel(title)
-        assert ui.window.minimumSizeHint().width() <= 1366 and ui.window.minimumSizeHint().height() <= 700, (
-            title
-        )
+        needed = ui.window.page.layout().minimumSize()
+        assert needed.width() <= 1366 and needed.height() <= 650, title
     assert len(cells(ui.panel("Channels").table)) == 18
 
 

@@ -177,9 +177,15 @@ class DtaReader(Reader):
             raise NotARecording("this holds an instrument's settings but no recording.", path)
         yield from self._spare_waveforms(is_end=True)
         if self._lacks_start:
-            self.skip(path, "it continues an earlier file, which is not in its folder")
+            self.skip(
+                path,
+                "the start of its test, since it continues an earlier file that is not among those in its folder",
+            )
         if log.awaits_continuation:
-            self.skip(self.paths[-1], "it is continued in a later file, which is not in its folder")
+            self.skip(
+                self.paths[-1],
+                "the rest of its test, since it is continued in a later file that is not in its folder",
+            )
         for remark in self._decoder.pairing.scale.remarks():
             self.assume(remark)
 

@@ -13,11 +13,17 @@ from aeinspect.formats.options import SETTINGS, ColumnChoice, ImportOptions, Que
 from aeinspect.survey.errors import InputError, describe
 from aeinspect.survey.hits import quantity
 from aeinspect.ui.background import Background
-from aeinspect.ui.widgets.build import Choice, Text, column, empty, form, holding, row
+from aeinspect.ui.widgets.build import Choice, Item, Text, button, column, empty, form, holding, row
 from aeinspect.ui.widgets.number import Number
 from aeinspect.ui.widgets.path_field import ProjectField
 from aeinspect.ui.widgets.prompt import Prompt
-from aeinspect.workflow.importing import Inspection, check_options, inspect_paths, suggest_project_path
+from aeinspect.workflow.importing import (
+    Inspection,
+    check_options,
+    earlier_project,
+    inspect_paths,
+    suggest_project_path,
+)
 
 _LAYOUTS = {RawLayout.HITS: "Single hits", RawLayout.STREAM: "A continuous stream, to be cut into hits"}
 _MOST_LISTED = 6
@@ -32,6 +38,7 @@ class ImportDialog(Prompt):
         inspection: Inspection,
         is_new_project: bool,
         start: Callable[[ImportOptions, Path | None], object],
+        open_project: Callable[[Path], object],
     ) -> None:
         self._paths, self._start = paths, start
         self.options = ImportOptions()
@@ -39,10 +46,15 @@ class ImportDialog(Prompt):
         self.table: QTableWidget | None = None
         self.project = ProjectField() if is_new_project else None
         self._found, self._questions, self._preview = Text(kind="strong"), column(), column()
-        place = []
+        place: list[Item] = []
         if self.project:
             self.project.field.setText(str(suggest_project_path(paths)))
             place = [form({"Keep the survey in": self.project})]
+            if earlier := earlier_project(paths):
+                opener = button("Open it", lambda: (self.reject(), open_project(earlier)))
+                place.append(
+                    row((Text(f"There is already a survey beside it: {earlier.name}.", "warning"), 1), opener)
+                )
         super().__init__(
             parent,
             "Import",
@@ -137,7 +149,8 @@ class ImportDialog(Prompt):
         table = self.table = QTableWidget(len(_CHOICE_ROWS) + len(preview.rows), len(preview.headings))
         table.setHorizontalHeaderLabels(preview.headings)
         table.setVerticalHeaderLabels([*_CHOICE_ROWS, *(str(n + 1) for n in range(len(preview.rows)))])
-        table.setMinimumSize(760, 240)
+        widest = self.screen().availableSize().width() - 120
+        table.setMinimumSize(min(widest, max(600, 70 + 150 * len(preview.headings))), 240)
         titles = {"": "Leave out"} | {name: quantity(name).title for name in preview.units if name}
         for position, (heading, choice) in enumerate(zip(preview.headings, preview.choices, strict=True)):
             holds = Choice(titles, partial(self._correct, heading))

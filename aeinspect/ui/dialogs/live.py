@@ -18,7 +18,7 @@ from aeinspect.ui.widgets.prompt import Prompt
 from aeinspect.workflow.demo import replay_demo
 from aeinspect.workflow.feed import Feed
 from aeinspect.workflow.following import Follower
-from aeinspect.workflow.importing import check_options, suggest_project_path
+from aeinspect.workflow.importing import check_options, earlier_project, suggest_project_path
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import is_simulated
 from aeinspect.workflow.replay import replay_files
@@ -88,11 +88,19 @@ class LiveDialog(Prompt):
 
     def _suggest_project(self, text: str) -> None:
         if text.strip() and not self.project.field.isModified():
-            self.project.field.setText(str(suggest_project_path([self.path.path])))
+            # After a restart the technician wants the same survey back, with its labels and set-up.
+            earlier = earlier_project([self.path.path]) if self.source.value == FOLLOW else None
+            self.project.field.setText(str(earlier or suggest_project_path([self.path.path])))
+            self._hint.setText(
+                f"{earlier.name} is there already, and will be carried on."
+                if earlier
+                else _HINTS[self.source.value]
+            )
 
     def _show_rows(self) -> None:
         source = self.source.value
         self._hint.setText(_HINTS[source])
+        self.problem.say("")
         for control, is_shown in (
             (self.path, source != SIMULATE),
             (self.speed, source != FOLLOW),

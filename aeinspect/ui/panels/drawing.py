@@ -17,6 +17,8 @@ from aeinspect.workflow.tank_setup import TANK, change_sensor, setup_notes, setu
 
 # A sensor dropped this near the wall, as a share of the floor's span, goes onto it.
 _WALL_PULL = 0.03
+# The scale reaches at least this share of the span, so that a good array does not look alarming.
+_POOR_SHARE = 0.04
 
 
 class DrawingPanel(Panel):
@@ -53,6 +55,7 @@ class DrawingPanel(Panel):
             if errors:
                 # Near-blind spots would otherwise take the whole scale.
                 high = float(np.nanquantile(np.minimum(errors.radius_m, tank.floor.span_m), 0.99))
+                high = max(high, _POOR_SHARE * tank.floor.span_m)
                 scene = replace(
                     scene, grid=Grid(errors.radius_m.T, scene.outline, "Expected 95% radius (m)", 0.0, high)
                 )
@@ -65,6 +68,6 @@ class DrawingPanel(Panel):
         self.compute(build, lambda built: self._show(*built))
 
     def _show(self, scene: FloorScene | None, summary: str, notes: str) -> None:
-        self.plot.show_scene(scene, "Type the tank's diameter on the left, then place a ring of sensors.")
+        self.plot.show_scene(scene, "Type the tank's size on the left, then place a ring of sensors.")
         self._summary.say(summary)
         self.notes.say(notes)

@@ -81,3 +81,9 @@ class EventPanel(Panel):
         ]
         self.plot.is_moved = False
         self.plot.show_stacked(waves, marks)
+        if any(len(wave.x) for wave in waves):
+            # The arrivals are what is being checked; the long tails are a double-click away.
+            first_ms, last_ms = self.plot.viewRange()[0]
+            self.plot.setXRange(
+                first_ms, max(mark.x[0] for mark in marks) + (last_ms - first_ms) / 6, padding=0
+            )

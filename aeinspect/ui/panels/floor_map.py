@@ -16,6 +16,7 @@ from aeinspect.plots.floor_scenes import (
     leak_events,
     shown_events,
 )
+from aeinspect.plots.groups import Groups
 from aeinspect.plots.points import Points
 from aeinspect.plots.rates import Counted, Line
 from aeinspect.plots.timeline import Overview
@@ -37,6 +38,7 @@ from aeinspect.workflow.recordings import timeline_span_s
 from aeinspect.workflow.state import State
 from aeinspect.workflow.tank_setup import TANK, setup_problem
 
+_SELECTED_COLOUR = "#2F7FD0"
 _TITLES = {True: "Raw", False: "Noise removed"}
 _SIDES = {(True, False): "Side by side", (False,): _TITLES[False], (True,): _TITLES[True]}
 # Scenes by whether they are raw, each with its caption.
@@ -62,7 +64,15 @@ def _scenes(
     )
     radius = []
     if current != NO_EVENT:
-        radius = [Ring(events.x_m[current], events.y_m[current], events.uncertainty_m[current], dashed=True)]
+        radius = [
+            Ring(
+                events.x_m[current],
+                events.y_m[current],
+                events.uncertainty_m[current],
+                "selected",
+                _SELECTED_COLOUR,
+            )
+        ]
     maps = {raw: found for raw in sides if as_density and (found := density(state, raw, within))}
     limits = state.get(FILTER)
     # The other limits are part of the count already; these two only change what is drawn.
@@ -78,6 +88,8 @@ def _scenes(
             shown_events(state, raw, within),
             [*(finding_rings(state) if with_findings and not raw else ()), *radius],
         )
+        if len(selected) == 1:
+            shown[selected] = True
         if with_findings and not raw:
             shown |= leak_events(state, within)
         scene = event_scene(state, events, shown & passing, rings, selected)
@@ -172,6 +184,7 @@ class FloorPanel(MapPanel):
     def _lay_out(self) -> None:
         self.slider = Overview("Drag the frame, or its edges, to see part of the survey.")
         self.slider.view_dragged.connect(self._slide)
+        self._slider_state: State | None = None
         self._period = shrinkable(Text(kind="muted", wrap=False))
         self.slider.getAxis("left").setWidth(1)
         for plot, other in zip(self.maps.values(), reversed(self.maps.values()), strict=True):
@@ -201,11 +214,15 @@ class FloorPanel(MapPanel):
 
         def count(view: View) -> Counted:
             moments_s = event_timeline_s(view.state)
+            events = Groups.of(np.zeros(len(moments_s), np.int16), [0], None, [""], [""])
             return Counted(
                 moments_s,
-                np.zeros(len(moments_s), np.int16),
+                np.arange(len(moments_s)),
+                events,
                 [Line("", "", (0,))],
                 timeline_span_s(view.state),
             )
 
-        self.compute(count, self.slider.show_whole, "slider")
+        if state is not self._slider_state:
+            self._slider_state = state
+            self.compute(count, self.slider.show_whole, "slider")

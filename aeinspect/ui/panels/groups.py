@@ -22,7 +22,7 @@ _BETWEEN_COLOUR = "#8D959D"
 
 
 class GroupsPanel(Panel):
-    topics = (Shift.SELECTION, Shift.THEME)
+    topics = (Shift.DIMMING, Shift.THEME)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -75,7 +75,9 @@ class GroupsPanel(Panel):
     def refresh(self) -> None:
         grouping = self.grouping
         self.plot.set_message(
-            "" if grouping else f"Find groups sorts unlabelled hits by how they look.\n\n{CAUTION}"
+            ""
+            if grouping
+            else f"Find groups sorts the hits by how they look, needing no labels.\n\n{CAUTION}"
         )
         self.description.setVisible(grouping is not None)
         for control in self._for_groups:
@@ -86,7 +88,9 @@ class GroupsPanel(Panel):
         def build(view: View) -> tuple[Points, Groups]:
             names = ["between", *(str(number + 1) for number in range(len(grouping.groups)))]
             groups = Groups.of(
-                grouping.group + np.int16(1),
+                grouping.group,
+                np.roll(range(len(names)), -1),
+                None,
                 names,
                 [_BETWEEN_COLOUR, *map(series_colour, range(len(names) - 1))],
             )

@@ -69,5 +69,5 @@ class AlarmsPanel(Panel):
     def refresh(self) -> None:
         if (live := self.session.live) and len(live.alarms) != self.table.cells.row_count:
             self.table.show_rows(
-                ("At", "Alarm"), [(f"{when:%H:%M:%S}", alarm.sentence) for when, alarm in live.alarms]
+                ("At (s)", "Alarm"), [(f"{when:,.0f}", alarm.sentence) for when, alarm in live.alarms]
             )

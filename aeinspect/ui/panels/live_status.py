@@ -1,17 +1,18 @@
 """The live recording's state, whether to pack up, and a large button to start and end each class's window."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from aeinspect.survey.classes import Classes
 from aeinspect.ui.dialogs.assessment import ask_assessment_settings
 from aeinspect.ui.dialogs.live import SPEEDS
+from aeinspect.ui.dialogs.models import bring_in_model
 from aeinspect.ui.live import toggle_window
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.panels.health import HEALTH_TOPICS, watch_monitor
-from aeinspect.ui.panels.sensor_checks import STAGE_TITLES, ask_breaks
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets.build import (
     Choice,
@@ -20,19 +21,24 @@ from aeinspect.ui.widgets.build import (
     column,
     empty,
     literal,
-    menu_button,
     row,
     shrinkable,
-    swatch,
 )
 from aeinspect.workflow.assess.monitoring import Monitor
 from aeinspect.workflow.labelling import RUNNING_WINDOWS
 from aeinspect.workflow.labels import CLASSES
 from aeinspect.workflow.models import MODELS
 from aeinspect.workflow.replay import Replay
+from aeinspect.workflow.sensor_checks import Stage
 
 _BUTTONS_A_ROW = 10
 _NOT_LIVE = "Nothing is being followed."
+
+
+def _glove(text: str, toggle: Callable[[], object], what: str) -> QPushButton:
+    made = shrinkable(button(text, toggle, f"Press at the start of {what}, and again at the end.", "glove"))
+    made.setCheckable(True)
+    return made
 
 
 class LivePanel(Panel):
@@ -44,45 +50,58 @@ class LivePanel(Panel):
         self.switch = button("", self._switch, kind="primary")
         self.model = Choice({}, self._choose_model, "The model that classifies hits as they arrive")
         self.speed = Choice(SPEEDS, self._change_speed, "The replay's speed")
-        self.now = button("Now", lambda: session.show_time(None), "Return to the present (N)")
+        self.now = button("Back to now (N)", lambda: session.show_time(None), kind="primary")
+        session.time_range_changed.connect(self._show_now)
+        self.check_buttons = {
+            stage: _glove(
+                f"Sensor check\n{stage} the test",
+                partial(self._toggle_check, stage),
+                "the pencil-lead breaks",
+            )
+            for stage in (Stage.BEFORE, Stage.AFTER)
+        }
         plan = button(
             "Plan…", lambda: ask_assessment_settings(self, session), "The minutes of valid time planned"
         )
         self.class_buttons: list[QPushButton] = []
         self._classes: Classes = ()
         self._grid = QGridLayout()
-        tools = row(
-            self.switch,
-            (self.status, 1),
-            self.speed,
-            self.model,
-            menu_button("Mark breaks", self._fill_breaks),
-            plan,
-            self.now,
-        )
-        self.setLayout(column(tools, self.pack_up, self.alarm, self._grid, None, margin=4))
+        self._grid.setSpacing(5)
+        tools = row(self.switch, (self.status, 1), self.now, self.speed, self.model, plan)
+        buttons = row((self._grid, 9), *((each, 1) for each in self.check_buttons.values()))
+        # What comes and goes is below the buttons, so that they never move under a finger.
+        self.setLayout(column(tools, buttons, self.pack_up, self.alarm, None, margin=4))
+
+    def _show_now(self) -> None:
+        self.now.setVisible(self.session.live is not None and not self.session.shows_all_time)
 
     def _switch(self) -> None:
         self.session.live.finish() if self.session.live else self.session.live_wanted.emit()
 
-    def _choose_model(self, identity: str) -> None:
-        if self.session.live:
+    def _choose_model(self, identity: str | None) -> None:
+        if identity is None:
+            self.refresh()
+            bring_in_model(self, self.session, lambda model: self._choose_model(model.identity))
+        elif self.session.live:
             self.session.live.model_identity = identity
 
     def _change_speed(self, speed: float) -> None:
         if self.session.live and isinstance(feed := self.session.live.feed, Replay):
             feed.set_speed(speed)
 
-    def _fill_breaks(self, menu: QMenu) -> None:
-        for stage, title in STAGE_TITLES.items():
-            menu.addAction(f"{title}…", partial(ask_breaks, self, stage))
+    def _toggle_check(self, stage: Stage) -> None:
+        if self.session.live:
+            self.session.live.toggle_check(stage)
 
     def refresh(self) -> None:
         live, state = self.session.live, self.session.state
         self.switch.setText("Stop" if live else "Follow or replay…")
-        self.model.offer(
-            {"": "No model"} | {model.identity: f"Model: {model.name}" for model in state.get(MODELS)}
-        )
+        saved = {model.identity: f"Model: {model.name}" for model in state.get(MODELS)}
+        self.model.offer({"": "No model", **saved, None: "A model from another project…"})
+        self._show_now()
+        for stage, made in self.check_buttons.items():
+            made.setEnabled(live is not None)
+            made.setChecked(bool(live and live.check and live.check[0] == stage))
         self.model.setVisible(live is not None)
         self.speed.setVisible(live is not None and isinstance(live.feed, Replay))
         lines = [_NOT_LIVE]
@@ -109,14 +128,8 @@ class LivePanel(Panel):
             empty(self._grid)
             self._classes, self.class_buttons = classes, []
             for index, each in enumerate(classes):
-                made = shrinkable(button("", partial(toggle_window, self.session, index), kind="glove"))
-                made.setCheckable(True)
-                made.setIcon(swatch(each.colour))
-                made.setIconSize(QSize(12, 12))
-                made.setToolTip(
-                    "Press as the noise starts, and again as it ends."
-                    + f" Key {index + 1} does the same." * (index < 9)
-                )
+                made = _glove("", partial(toggle_window, self.session, index), "the noise")
+                made.setStyleSheet(f"QPushButton {{ border-bottom: 6px solid {QColor(each.colour).name()} }}")
                 self._grid.addWidget(made, *divmod(index, _BUTTONS_A_ROW))
                 self.class_buttons.append(made)
         live = self.session.live

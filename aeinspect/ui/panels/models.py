@@ -1,16 +1,14 @@
 """The saved models: classify with one, and rename, compare, delete or bring in others."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from aeinspect.survey.errors import InputError
+from aeinspect.ui.dialogs.models import bring_in_model
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.view import Shift
-from aeinspect.ui.widgets import files
-from aeinspect.ui.widgets.build import Choice, Text, button, column, form, row
+from aeinspect.ui.widgets.build import Text, button, column, form, row
 from aeinspect.ui.widgets.model_view import ModelView
 from aeinspect.ui.widgets.prompt import Prompt
 from aeinspect.ui.widgets.tables import Table
@@ -44,10 +42,13 @@ class ModelsPanel(Panel):
             "Doubtful hits", self._offer_doubtful, "The least sure predictions, to check and relabel"
         )
         self._clear = button("Remove predictions", lambda: session.edit(classifying.clear_predictions))
-        bring = button("From another project…", self._bring_in)
+        self._floor = button("Go to Floor", lambda: session.panel_wanted.emit("Floor"))
+        bring = button("From another project…", lambda: bring_in_model(self, session))
         self.table.setToolTip("Select several, with Ctrl, to compare them.")
         tools = row(*self._for_one, bring, None, self._doubtful, self._clear)
-        self.setLayout(column(self.status, self.table, tools, (self._detail, 1), margin=6))
+        self.setLayout(
+            column(row((self.status, 1), self._floor), self.table, tools, (self._detail, 1), margin=6)
+        )
 
     @property
     def _chosen(self) -> list[Model]:
@@ -62,7 +63,7 @@ class ModelsPanel(Panel):
             self.table.mark_rows([len(self._models) - 1])
             self.table.scrollToBottom()
         done = state.get(classifying.CLASSIFICATION)
-        for control in (self._doubtful, self._clear):
+        for control in (self._doubtful, self._clear, self._floor):
             control.setEnabled(done is not None)
         self._show_chosen()
 
@@ -109,23 +110,3 @@ class ModelsPanel(Panel):
 
     def _offer_doubtful(self) -> None:
         self.compute(lambda view: classifying.doubtful_hits(view.state), self.session.offer_hits, "doubtful")
-
-    def _bring_in(self) -> None:
-        if path := files.choose_file(self, "Bring in a model from another project", files.PROJECTS):
-            self.session.background.job(
-                f"Reading {path.name}", lambda _: models.models_in(path), partial(self._ask_which, path)
-            )
-
-    def _ask_which(self, path: Path, found: tuple[Model, ...]) -> None:
-        if not found:
-            raise InputError("this project has no models.", path)
-        choice = Choice(
-            {index: f"{model.name} ({model.scores.accuracy:.1%})" for index, model in enumerate(found)}
-        )
-        Prompt(
-            self,
-            "Bring in a model",
-            "Copy",
-            lambda: self.session.edit(models.adopt_model, found[choice.value]),
-            form({"Model": choice}),
-        )

@@ -11,14 +11,13 @@ from aeinspect.ui.view import Shift
 from aeinspect.ui.widgets.build import button, column, literal, menu_button, row, swatch
 from aeinspect.ui.widgets.tables import Table
 from aeinspect.workflow.labelling import add_windows
-from aeinspect.workflow.labels import CLASSES, WINDOWS
-from aeinspect.workflow.proposals import REJECTED_PROPOSALS, Proposal, proposals, reject_proposals
+from aeinspect.workflow.labels import CLASSES
+from aeinspect.workflow.proposals import PROPOSAL_TOPICS, Proposal, proposals, reject_proposals
 from aeinspect.workflow.recordings import RECORDINGS, offsets_s
-from aeinspect.workflow.state import HITS
 
 
 class ProposalsPanel(Panel):
-    topics = (HITS, RECORDINGS, WINDOWS, REJECTED_PROPOSALS)
+    topics = PROPOSAL_TOPICS
     live_interval_s = 5.0
 
     def __init__(self, session: Session) -> None:

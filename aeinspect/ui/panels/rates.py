@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from aeinspect.assess.wording import rate_text
 from aeinspect.plots.curves import Curve
+from aeinspect.plots.groups import Groups
 from aeinspect.plots.rates import Counted, Line, RatePlot
 from aeinspect.plots.spans import Span, SpanLayer
 from aeinspect.survey.classes import CORROSION, UNKNOWN, UNLABELLED, with_special
@@ -24,7 +25,7 @@ from aeinspect.workflow.assess.activity import (
     set_reference_run,
 )
 from aeinspect.workflow.labels import CLASSES
-from aeinspect.workflow.recordings import timeline_s, timeline_span_s
+from aeinspect.workflow.recordings import time_order, timeline_s, timeline_span_s
 
 BY_CLASS, BY_CHANNEL, RAW_AND_CORROSION, CORROSION_BY_CHANNEL = SPLITS = (
     "By class",
@@ -39,18 +40,22 @@ def _counted(view: View, split: str) -> Counted:
     state = view.state
     groups, classes = by_class(state), with_special(state.get(CLASSES))
     corrosion = next(each for each in classes if each.key == CORROSION)
-    # What a model does not recognise may be corrosion.
-    possible = tuple(groups.names.index(each.name) for each in (corrosion, classes[UNKNOWN]))
-    of_hit = groups.of_point
-    if split in (BY_CHANNEL, CORROSION_BY_CHANNEL):
-        is_kept = True if split == BY_CHANNEL else (of_hit == possible[0]) | (of_hit == possible[1])
+    # What no model has seen, or a model does not recognise, may be corrosion.
+    possible = tuple(
+        groups.names.index(each.name) for each in (corrosion, classes[UNKNOWN], classes[UNLABELLED])
+    )
+    if split == BY_CHANNEL:
         groups = by_channel(state)
-        of_hit = np.where(is_kept, groups.of_point, np.int16(-1))
+    elif split == CORROSION_BY_CHANNEL:
+        is_possible, groups = np.isin(groups.of_point, possible), by_channel(state)
+        groups = Groups.of(
+            groups.of_point, range(len(groups.names)), is_possible, groups.names, groups.colours
+        )
     lines = [Line(groups.names[group], groups.colours[group], (group,)) for group in groups.present]
     if split == RAW_AND_CORROSION:
         everything = Line("all hits", classes[UNLABELLED].colour, tuple(range(len(groups.names))))
-        lines = [everything, Line(f"{corrosion.name} or unknown", corrosion.colour, possible)]
-    return Counted(timeline_s(state), of_hit, lines, timeline_span_s(state))
+        lines = [everything, Line(f"possible {corrosion.name}", corrosion.colour, possible)]
+    return Counted(timeline_s(state), time_order(state), groups, lines, timeline_span_s(state))
 
 
 class RatePanel(Panel):
@@ -131,7 +136,8 @@ class CumulativePanel(RatePanel):
                         each.start_s,
                         each.end_s,
                         "",
-                        f"{each.number}: {rate_text(each.hits_per_hour)}/h {each.trend}",
+                        f"{each.number}: {rate_text(each.hits_per_hour)}/h"
+                        + f" ({each.trend})" * bool(each.trend),
                         tentative=True,
                     )
                     for each in found.stages

@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtWidgets import QTextBrowser
 
+from aeinspect.assess.wording import minutes_text
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets.build import column
 from aeinspect.ui.widgets.tables import Table
-from aeinspect.workflow.clock import duration_text
 from aeinspect.workflow.overview import recording_details
 from aeinspect.workflow.recordings import RECORDINGS
 
@@ -28,7 +28,7 @@ class RecordingsPanel(Panel):
 
         def show(counts: np.ndarray) -> None:
             rows = [
-                (each.shown_name, f"{count:,}", duration_text(each.end_s - each.start_s), each.format)
+                (each.shown_name, f"{count:,}", minutes_text(each.end_s - each.start_s), each.format)
                 for each, count in zip(recordings, counts, strict=True)
             ]
             self.table.show_rows(("Recording", "Hits", "Length", "Format"), rows)

@@ -19,7 +19,13 @@ from aeinspect.ui.widgets.build import Choice, Text, button, column, form, menu_
 from aeinspect.ui.widgets.number import on_edit
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
 from aeinspect.workflow.locating import stale_reason
-from aeinspect.workflow.report_details import REPORT_DETAILS, TEXT_FIELDS, Paper, change_report_details
+from aeinspect.workflow.report_details import (
+    REPORT_DETAILS,
+    TEXT_FIELDS,
+    Paper,
+    change_report_details,
+    tank_name,
+)
 from aeinspect.workflow.tank_setup import setup_problem
 
 # These are the same from one survey to the next, so the last ones used are offered again.
@@ -95,6 +101,7 @@ class ReportPanel(Panel):
         for field, control in self.fields.items():
             if not control.isModified() and control.text() != getattr(details, field):
                 control.setText(getattr(details, field))
+        self.fields["tank"].setPlaceholderText(tank_name(self.session.state, details))
         self.paper.show_value(details.paper)
         self._logo.setText("Add a logo" if details.logo is None else "Logo")
 

@@ -6,16 +6,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 
+from aeinspect.ui import settings
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets.build import Text, button, column, row
+from aeinspect.ui.widgets.number import on_edit
 from aeinspect.ui.widgets.tables import Table
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
+from aeinspect.workflow.assess.decisions import Subject
 from aeinspect.workflow.assess.review import ReviewItem, accept, overrule, reopen, review_queue
 
-_KEYS = (
-    "Up and Down step through the list. A accepts. O overrules, once you have typed why and pressed Enter."
-)
+_KEYS = "Up and Down step. A accepts. To overrule, press O, type why and press Enter. R reopens."
 
 
 class ReviewPanel(Panel):
@@ -32,6 +33,8 @@ class ReviewPanel(Panel):
         self._description, self.note = Text(), QLineEdit(placeholderText="Note, which the report quotes")
         self.note.returnPressed.connect(self._confirm_note)
         self._is_overruling = False
+        self.name = QLineEdit(session.project.user, maximumWidth=150)
+        on_edit(self.name, self._sign)
         actions: dict[str, Callable[[], None]] = {
             "Accept": self.accept,
             "Overrule": self.overrule,
@@ -42,13 +45,17 @@ class ReviewPanel(Panel):
             QShortcut(QKeySequence(text[0]), self, act, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self.setLayout(
             column(
-                Text(_KEYS, "muted"),
+                row((Text(_KEYS, "muted"), 1), "Your name", self.name),
                 (self.table, 1),
                 self._description,
                 row(self.note, *self.buttons.values()),
                 margin=6,
             )
         )
+
+    def _sign(self) -> None:
+        self.session.project.user = self.name.text().strip() or self.session.project.user
+        settings.remember("user", self.session.project.user)
 
     def set_seen(self, is_seen: bool) -> None:
         super().set_seen(is_seen)
@@ -64,6 +71,17 @@ class ReviewPanel(Panel):
 
     def _show(self, queue: tuple[ReviewItem, ...]) -> None:
         place = max(0, self.table.currentIndex().row())
+        # What was overruled stays among its kind, where it can be found and reopened.
+        queue = tuple(
+            sorted(
+                queue,
+                key=lambda each: (
+                    each.subject != Subject.LEAK,
+                    each.subject != Subject.CLUSTER,
+                    not each.title.startswith("Overruled"),
+                ),
+            )
+        )
         was_empty, self.queue = not self.queue, queue
         rows = [
             (
@@ -97,6 +115,7 @@ class ReviewPanel(Panel):
         if (item := self.item) and not self._stepping_on:
             self._stepping_on = True
             self.session.edit(decide, item, self.note.text())
+            self.session.said.emit("")
             self.table.setFocus()
 
     def accept(self) -> None:

@@ -31,7 +31,7 @@ def _shown_values(state: State, name: str) -> tuple[Array, str]:
 class ScatterPanel(Panel):
     """Amplitude against peak frequency, until others are chosen."""
 
-    topics = (*GROUP_TOPICS, BAND_FILTER, BAND_PEAKS, Shift.SELECTION)
+    topics = (*GROUP_TOPICS, BAND_FILTER, BAND_PEAKS, Shift.DIMMING)
     against_time = False
 
     def __init__(self, session: Session) -> None:
@@ -39,7 +39,7 @@ class ScatterPanel(Panel):
         self.plot = self.adopt(ScatterPlot(), "hits")
         self.y_choice, self.x_choice = (Choice({}, self._change_axes) for _ in "yx")
         self._x_was_chosen = False
-        link_selection(self.plot, session)
+        link_selection(self.plot, self)
         if self.against_time:
             self.share_time(self.plot)
             self.x_choice.hide()
@@ -76,7 +76,6 @@ class ScatterPanel(Panel):
         self.plot.set_titles(x_title, y_title)
         self.plot.set_legend(groups.legend)
         self.plot.show_points(points)
-        self.plot.ring(self.session.view.current_hit)
 
 
 class TimeScatterPanel(ScatterPanel):

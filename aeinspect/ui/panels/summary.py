@@ -9,14 +9,9 @@ from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets.build import Text, button, column, empty, holding, row, scrolling
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
-from aeinspect.workflow.assess.summary import Missing, Summary, summary
+from aeinspect.workflow.assess.summary import Summary, summary
 
 _KINDS = {Validity.VALID: "good", Validity.QUALIFIED: "warning", Validity.NOT_VALID: "bad"}
-_PANELS = {"Set up": "Tank", "Train": "Train a model", "Floor": "Grade", "Report": "Review"}
-
-
-def _panel_for(missing: Missing) -> str:
-    return "Sensor checks" if "pencil" in missing.sentence else _PANELS[missing.workspace]
 
 
 class SummaryPanel(Panel):
@@ -42,9 +37,7 @@ class SummaryPanel(Panel):
             holding(
                 row(
                     (Text(f"•  {each.sentence}"), 1),
-                    button(
-                        f"Go to {_panel_for(each)}", partial(self.session.panel_wanted.emit, _panel_for(each))
-                    ),
+                    button(f"Go to {each.panel}", partial(self.session.panel_wanted.emit, each.panel)),
                 )
             )
             for each in said.missing

@@ -16,7 +16,6 @@ from aeinspect.ui.widgets.build import (
     check,
     column,
     form,
-    holding,
     row,
     scrolling,
 )
@@ -30,6 +29,7 @@ from aeinspect.workflow.locating import (
     set_locate_settings,
 )
 from aeinspect.workflow.recordings import channels
+from aeinspect.workflow.state import WAVEFORMS
 from aeinspect.workflow.tank_setup import TANK
 
 _USUAL_RING = 12
@@ -78,6 +78,7 @@ class TankPanel(Panel):
             Number("Height", _RING_HEIGHT_M[Role.FLOOR]),
         )
         self._suggested = 0
+        self.ring_channel = Number("First channel", hint="the next free")
         self.ring_bearing = Number("Bearing", 0)
         self.place = button(
             "Place the ring",
@@ -98,20 +99,21 @@ class TankPanel(Panel):
         ring = {
             "Number": self.ring_count,
             "Height (m)": self.ring_height,
+            "First channel": self.ring_channel,
             "First bearing (°)": self.ring_bearing,
         }
         forms = [self._floor, form(about), form({"Ring": self.ring_role, **ring})]
         align_forms(*forms)
         sensors = (Text("Sensors", "strong"), forms[2], self.place)
         locating = (Text("Locating", "strong"), self.repick, self._located)
-        self._rest = holding(column(forms[1], self._origin, *sensors, *locating))
+        rest = column(forms[1], self._origin, *sensors, *locating)
         reuse = button("Reuse an earlier survey's set-up…", self._reuse)
-        self.setLayout(column(scrolling(column(self._floor, self._rest, reuse, None, margin=6))))
+        self.setLayout(column(scrolling(column(self._floor, rest, reuse, None, margin=6))))
 
     def refresh(self) -> None:
         state = self.session.state
         tank = state.get(TANK)
-        self._rest.setEnabled(tank is not None)
+        self.repick.setEnabled(bool(state.table(WAVEFORMS)))
         self.repick.setChecked(state.get(LOCATE_SETTINGS).repick)
         self._origin.say(f"Speed: {tank.speed_origin}." if tank and tank.speed_origin else "")
         self.compute(
@@ -171,7 +173,8 @@ class TankPanel(Panel):
             self.ring_height.required,
             self.ring_bearing.required,
         )
-        self.session.edit(tank_setup.place_ring, count, height_m, self.ring_role.value, None, bearing)
+        first = None if self.ring_channel.value is None else self.ring_channel.whole
+        self.session.edit(tank_setup.place_ring, count, height_m, self.ring_role.value, first, bearing)
 
     def _change_repick(self, repick: bool) -> None:
         self.session.edit(

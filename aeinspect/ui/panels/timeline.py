@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtWidgets import QButtonGroup
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QButtonGroup, QMenu
 
 from aeinspect.plots.groups import Groups
 from aeinspect.plots.points import Points
@@ -18,14 +19,15 @@ from aeinspect.ui.panels.time_marks import SPAN_TOPICS, time_spans
 from aeinspect.ui.session import Session
 from aeinspect.ui.view import GROUP_TOPICS, Shift, View, channel_name
 from aeinspect.ui.widgets.build import Choice, Text, button, check, column, row, shrinkable, toggle
-from aeinspect.workflow.labelling import add_windows, change_windows
-from aeinspect.workflow.labels import CLASSES
+from aeinspect.workflow.labelling import add_windows, change_windows, remove_windows, split_window
+from aeinspect.workflow.labels import CLASSES, WINDOWS
 from aeinspect.workflow.proposals import REJECTED_PROPOSALS, Proposal, nearest_rate_change, proposals
 from aeinspect.workflow.recordings import (
     RECORDINGS,
     channels,
     offsets_s,
     recording_at,
+    time_order,
     timeline_s,
     timeline_span_s,
 )
@@ -54,7 +56,7 @@ class TimelinePanel(Panel):
         *GROUP_TOPICS,
         *SPAN_TOPICS,
         REJECTED_PROPOSALS,
-        Shift.SELECTION,
+        Shift.DIMMING,
         Shift.CHOSEN_WINDOWS,
         Shift.DRAWING_CLASS,
         Shift.PROPOSALS,
@@ -68,7 +70,7 @@ class TimelinePanel(Panel):
         self.adopt(timeline.lanes, "timeline")
         for plot in (timeline.rate, timeline.lanes):
             self.share_time(plot)
-        link_selection(timeline.lanes, session)
+        link_selection(timeline.lanes, self)
         timeline.snap = self._snapped
         timeline.drawn.connect(self._add)
         timeline.span_dragged.connect(self._move)
@@ -118,6 +120,7 @@ class TimelinePanel(Panel):
         ]
         if windows:
             self.session.edit(add_windows, windows)
+            self._choose_once_stored(windows)
         else:
             self.session.said.emit("A window has to lie over a recording.")
             self.refresh()
@@ -126,7 +129,24 @@ class TimelinePanel(Panel):
         offset_s = float(offsets_s(self.session.state)[window.recording])
         moved = replace(window, start_s=round(start_s - offset_s, 6), end_s=round(end_s - offset_s, 6))
         self.session.edit(change_windows, [window], [moved])
-        self.session.background.edit(lambda: None, lambda _: self.session.choose_windows([moved]))
+        self._choose_once_stored([moved])
+
+    def _choose_once_stored(self, windows: list[Window]) -> None:
+        def choose(_: None) -> None:
+            stored = tuple(each for each in windows if each in self.session.state.get(WINDOWS))
+            self.session.shift(Shift.CHOSEN_WINDOWS, chosen_windows=stored)
+
+        self.session.background.edit(lambda: None, choose)
+
+    def extend_menu(self, menu: QMenu, at: QPointF) -> None:
+        window = self.timeline.key_at(at.x())
+        if isinstance(window, Window):
+            at_s = round(at.x() - float(offsets_s(self.session.state)[window.recording]), 3)
+            menu.addAction(
+                f"Split this window at {at_s:.1f} s", lambda: self.session.edit(split_window, window, at_s)
+            )
+            menu.addAction("Remove this window", lambda: self.session.edit(remove_windows, [window]))
+            menu.addSeparator()
 
     def _choose(self, key: Window | Proposal | None, time_s: float, adding: bool) -> None:
         self.session.cursor_s = time_s
@@ -156,7 +176,7 @@ class TimelinePanel(Panel):
                 state,
                 groups,
                 points,
-                Counted(timeline_s(state), groups.of_point, [everything], timeline_span_s(state)),
+                Counted(timeline_s(state), time_order(state), groups, [everything], timeline_span_s(state)),
                 spans,
             )
 
@@ -170,7 +190,6 @@ class TimelinePanel(Panel):
         lanes.set_message("" if len(points.x) else NO_HITS)
         lanes.set_lanes([channel_name(channel) for channel in channels(state)])
         lanes.show_points(points)
-        lanes.ring(self.session.view.current_hit)
         self.timeline.rate.set_legend(groups.legend)
         self.timeline.show_counts(counted)
         self.timeline.show_spans(spans)

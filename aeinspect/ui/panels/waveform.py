@@ -9,7 +9,7 @@ from aeinspect.survey.classes import UNLABELLED, with_special
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.view import Shift, View, channel_name
-from aeinspect.ui.widgets.build import Text, column, row, shrinkable, toggle
+from aeinspect.ui.widgets.build import Text, column, row, toggle
 from aeinspect.workflow.features import BAND_FILTER, WaveformView, waveform_view
 from aeinspect.workflow.labels import CLASS_TOPICS, CLASSES, confidence, labels, predicted
 from aeinspect.workflow.state import WAVEFORMS, State
@@ -45,7 +45,7 @@ class WaveformPanel(Panel):
         self.spectrum = self.adopt(CurvePlot("Frequency (kHz)"), "spectrum")
         self.modes = self.adopt(CurvePlot("Time (µs)", "Mode centre (kHz)"), "modes")
         self.modes.hide()
-        self.caption = shrinkable(Text(kind="muted", wrap=False))
+        self.caption = Text(kind="muted")
         self.show_modes = toggle("Modes", lambda _: self.refresh(), "Split the waveform into its VMD modes")
         self.shown_hit: int | None = None
         plots = ((plot, 1) for plot in (self.signal, self.spectrum, self.modes))
@@ -68,7 +68,7 @@ class WaveformPanel(Panel):
     def _show(self, hit: int | None, caption: str, wave: WaveformView | None) -> None:
         self.shown_hit = hit
         self.caption.setText(caption)
-        self.caption.setToolTip(caption)
+        self.show_modes.setEnabled(wave is not None)
         with_modes = wave is not None and len(wave.modes_v) > 0
         self.signal.setVisible(not with_modes)
         self.spectrum.setVisible(wave is not None and not with_modes)

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QStyledItemDelegate, QTableView
 
 from aeinspect.ui.widgets.build import swatch
 
@@ -49,9 +49,10 @@ class _Model(QAbstractTableModel):
         return len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        return (
-            self.headings[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
-        )
+        if role != _DISPLAY or orientation != Qt.Orientation.Horizontal:
+            return None
+        # The unit on a line of its own keeps columns narrow.
+        return self.headings[section].replace(" (", "\n(", 1)
 
     def cell_at(self, row: int, column: int) -> Cell:
         # Qt asks for seven roles of each cell in turn.
@@ -91,6 +92,13 @@ class _Model(QAbstractTableModel):
         return True
 
 
+class _TypedOnly(QStyledItemDelegate):
+    def setModelData(self, editor: Any, model: Any, index: Any) -> None:
+        # Tabbing through a cell must not write back what it held before the last edit took effect.
+        if editor.isModified():
+            super().setModelData(editor, model, index)
+
+
 class Table(QTableView):
     """`chosen` tells of the rows that the user selects, and `edited` of a cell's new text or tick."""
 
@@ -103,6 +111,7 @@ class Table(QTableView):
         self.when_empty, self.editable = when_empty, editable
         self.cells = _Model(self)
         self.setModel(self.cells)
+        self.setItemDelegate(_TypedOnly(self))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setAlternatingRowColors(True)
@@ -148,7 +157,13 @@ class Table(QTableView):
         header.setStretchLastSection(False)
         for column in range(header.count()):
             is_wrapped = self.wordWrap() and column == header.count() - 1
-            needed = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
+            lines = self.cells.headerData(column, Qt.Orientation.Horizontal).split("\n")
+            heading = (
+                max(map(header.fontMetrics().horizontalAdvance, lines))
+                + 12
+                + 14 * header.isSortIndicatorShown()
+            )
+            needed = max(self.sizeHintForColumn(column) + 4, heading)
             self.setColumnWidth(column, 60 if is_wrapped else min(needed, _WIDEST_COLUMN))
         header.setStretchLastSection(stretches)
 

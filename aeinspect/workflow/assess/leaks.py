@@ -125,12 +125,16 @@ def leaks(state: State) -> Leaks:
     labelled = heard & leak[labels(state)]
     left = heard & ~labelled & (leak[hit_class] | hits_in(state, leak[counts.event_class]))
     found = _classed(state, heard & ~labelled, left) if left.any() else []
-    unexplained = heard & ~labelled & (has_meaning(classes, Meaning.FINDING) & ~leak)[hit_class]
+    # A model that was never shown a leak takes one for some noise, so only labels can then explain it away.
+    explanation = hit_class if _was_sought(state) else labels(state)
+    unexplained = (
+        heard & ~labelled & (has_meaning(classes, Meaning.FINDING) & ~leak)[explanation] & ~leak[hit_class]
+    )
     if (unbroken := _unbroken(state, unexplained)).any():
         advice = "A leak or a steady noise can cause this."
         found.append(_indication(state, unbroken, None, "of unbroken emission", advice))
     if labelled.any():
-        advice = "If this leak was made on purpose for training, overrule it in the review."
+        advice = "It counts until the review confirms that it was made on purpose."
         largest = next(iter(_spots(state, labelled)), None)
         found.append(_indication(state, labelled, largest, "labelled as leak", advice))
     overruled = sum(decision.ruling == Ruling.NOT_A_LEAK for decision in state.get(DECISIONS))

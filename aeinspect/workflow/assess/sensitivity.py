@@ -76,8 +76,8 @@ def _on_the_floor(state: State, events: Events, progress: Progress) -> Iterator[
         yield f"Circle {change:+.0%}", rate(events, 1 + change)
     # The square root of a Poisson count has a deviation of one half, whatever the count.
     count = circle.events if circle else 0
-    yield "Chance, low (95%)", per_hour(max(math.sqrt(count) - 0.98, 0) ** 2, counts.valid_s)
-    yield "Chance, high (95%)", per_hour((math.sqrt(count + 1) + 0.98) ** 2, counts.valid_s)
+    yield "Fewer events by chance", per_hour(max(math.sqrt(count) - 0.98, 0) ** 2, counts.valid_s)
+    yield "More events by chance", per_hour((math.sqrt(count + 1) + 0.98) ** 2, counts.valid_s)
 
 
 def _varied(state: State, progress: Progress) -> Sensitivity:

@@ -2,32 +2,44 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from aeinspect.assess.fates import Fate
 from aeinspect.assess.verdict import Validity
-from aeinspect.assess.wording import count_of
-from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, assessment, sensor_checks_of
+from aeinspect.assess.wording import count_of, share_text
+from aeinspect.survey.events import NO_EVENT
+from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, Assessment, assessment, sensor_checks_of
+from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, Subject
 from aeinspect.workflow.assess.findings import clusters_text
 from aeinspect.workflow.assess.review import review_queue
-from aeinspect.workflow.classifying import prediction_status
+from aeinspect.workflow.classifying import classifying_model, prediction_status
+from aeinspect.workflow.filtering import FILTER
+from aeinspect.workflow.locating import current_events, fitting_speed_m_per_s
+from aeinspect.workflow.models import MODELS, loss_sentence
 from aeinspect.workflow.recordings import RECORDINGS, is_simulated
 from aeinspect.workflow.state import State, derived
+from aeinspect.workflow.tank_setup import required_tank
 
 _CLUSTERS_NAMED = 3
+_FEW_LOCATED = 0.3
+_SPEED_MISFIT = 0.05
+_FILTERS = (Fate.TIME_LIMIT, Fate.CHANNEL_LIMIT, Fate.AMPLITUDE_LIMIT, Fate.FREQUENCY_LIMIT)
 
 
 @dataclass(frozen=True)
 class Missing:
-    """`workspace` is where it is mended: Set up, Train, Floor or Report."""
+    """`panel` is where in the window it is mended."""
 
     sentence: str
-    workspace: str
+    panel: str
 
 
 @dataclass(frozen=True)
 class Summary:
     """`reasons` explain the validity, and like `findings` and `overrulings` are sentences.
 
-    `concern` is how to colour the headline: a valid test that found a leak must not look like good news.
+    `concern` is how to colour the headline: a valid test that found something must not look like good news.
     """
 
     validity: Validity
@@ -41,7 +53,7 @@ class Summary:
 
 def _missing(state: State) -> list[Missing]:
     if not state.get(RECORDINGS):
-        return [Missing("There is no recording yet. Open one, or follow one live.", "Set up")]
+        return [Missing("There is no recording yet. Open one, or follow one live.", "Recordings")]
     assessed, checked = assessment(state), sensor_checks_of(state)
     unmarked = " and ".join(stage for stage, failed in vars(checked).items() if failed is None)
     waiting = [item.subject for item in review_queue(state) if item.decision is None]
@@ -49,16 +61,56 @@ def _missing(state: State) -> list[Missing]:
     counts.append((len(waiting) - sum(count for count, _ in counts), "doubtful event"))
     to_review = ", ".join(count_of(count, noun) for count, noun in counts if count)
     wanted = (
-        (assessed.unlocated_reason, "Set up"),
-        (unmarked and f"Mark the pencil-lead breaks {unmarked} the test.", "Set up"),
-        (prediction_status(state), "Train"),
+        (assessed.unlocated_reason, "Tank"),
+        (unmarked and f"Mark the pencil-lead breaks {unmarked} the test.", "Sensor checks"),
+        (prediction_status(state), "Models" if state.get(MODELS) else "Train a model"),
         (
             "" if assessed.profile else "A grade needs a profile of limits from the owner or the test house.",
-            "Floor",
+            "Grade",
         ),
-        (to_review and f"Still to review: {to_review}.", "Report"),
+        (to_review and f"Still to review: {to_review}.", "Review"),
     )
-    return [Missing(sentence, workspace) for sentence, workspace in wanted if sentence]
+    return [Missing(sentence, panel) for sentence, panel in wanted if sentence]
+
+
+def _cautions(state: State) -> list[str]:
+    """What changes the meaning of every figure."""
+    assessed, cautions = assessment(state), []
+    if limits := state.get(FILTER).describe():
+        removed = np.isin(counted(state).hit_fate, _FILTERS).sum()
+        cautions.append(
+            f"A filter is on ({limits}). The {count_of(int(removed), 'hit')} it removes are in no figure."
+        )
+    events, kept = current_events(state), counted(state).hits
+    if (
+        events is not None
+        and kept.any()
+        and (share := np.mean(events.hit_event[kept] != NO_EVENT)) < _FEW_LOCATED
+    ):
+        cautions.append(f"Only {share_text(share)} of the counted hits are located, and so on the map.")
+    if (
+        assessed.raw_events
+        and (speed := fitting_speed_m_per_s(state))
+        and abs(speed / required_tank(state).speed_m_per_s - 1) > _SPEED_MISFIT
+    ):
+        cautions.append(
+            f"The arrivals suggest {speed:,.0f} m/s, not the stated speed, so positions are in doubt."
+        )
+    if (model := classifying_model(state)) and not model.is_safe:
+        cautions.append(f"The model that removed noise may be hiding corrosion. {loss_sentence(model)}")
+    return cautions
+
+
+def _concern(assessed: Assessment, cautions: list[str]) -> Validity:
+    grades = assessed.profile.grades if assessed.profile else ()
+    if assessed.leaks.indications or assessed.grade.name in grades[-1:]:
+        return Validity.NOT_VALID
+    is_notable = cautions or assessed.clusters or assessed.grade.name in grades[1:]
+    return (
+        Validity.QUALIFIED
+        if is_notable and assessed.verdict.validity == Validity.VALID
+        else assessed.verdict.validity
+    )
 
 
 @derived(*ASSESSMENT_TOPICS)
@@ -68,14 +120,18 @@ def summary(state: State) -> Summary:
     headline = [
         *(["Simulated data"] if is_simulated(state) else []),
         assessed.verdict.validity,
+        *(["Hits filtered"] if state.get(FILTER).describe() else []),
         *([count_of(len(leaks.indications), "leak indication")] if leaks.indications else []),
         "Events not located" if assessed.unlocated_reason else clusters_text(clusters),
         f"Grade {assessed.grade.name}"
         if assessed.grade.located or assessed.grade.by_channel
         else "Not graded",
     ]
-    findings = [assessed.activity_sentence]
+    cautions = _cautions(state)
+    findings = [*cautions, assessed.activity_sentence]
     findings += [f"Cluster {cluster.number}: {cluster.sentence}" for cluster in clusters[:_CLUSTERS_NAMED]]
+    if (more := len(clusters) - _CLUSTERS_NAMED) > 0:
+        findings.append(f"The table of clusters has {more:,} more.")
     findings += [
         leaks.statement,
         *(f"Leak indication {leak.number}: {leak.sentence}" for leak in leaks.indications),
@@ -89,7 +145,7 @@ def summary(state: State) -> Summary:
     )
     return Summary(
         validity=assessed.verdict.validity,
-        concern=Validity.NOT_VALID if leaks.indications else assessed.verdict.validity,
+        concern=_concern(assessed, cautions),
         headline=". ".join(headline) + ".",
         reasons=assessed.verdict.reasons,
         findings=tuple(findings),

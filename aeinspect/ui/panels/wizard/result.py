@@ -49,6 +49,8 @@ class ResultPage(Page):
     def enter(self) -> None:
         self.name.setText(suggest_name(self.session.state, self.plan.settings.method))
 
+        self.classify.setChecked(self._training.model.is_safe)
+
     def refresh(self) -> None:
         training = self._training
         self.view.show_model(training.model, cells_open=True)

@@ -30,7 +30,7 @@ class TrainPage(Page):
     def enter(self) -> None:
         self.plan.training, self.fitness = None, []
         self.plot.set_message(
-            "Training, and testing on hits that are held out. You can go on working meanwhile."
+            "Working out features, training, then testing. You can go on working meanwhile."
         )
         self.status.say("Starting…", "")
         work = partial(
