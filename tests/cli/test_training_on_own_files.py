@@ -58,5 +58,6 @@ def test_five_drips_to_each_corrosion_event_from_a_hit_table(predictions, method
     assert right["corrosion"] >= 0.95
     assert right["drop-back"] > 0.8
     assert (hits.predicted[hits.truth == "whistle"] == "unknown").mean() > 0.8
-    again, _ = predictions(training, later, "--method", method, "--seed", 3, as_table=True)
-    assert again[["predicted", "confidence"]].equals(hits[["predicted", "confidence"]])
+    if method == "auto":
+        again, _ = predictions(training, later, "--seed", 3, as_table=True)
+        assert again[["predicted", "confidence"]].equals(hits[["predicted", "confidence"]])

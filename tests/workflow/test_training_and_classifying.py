@@ -106,10 +106,13 @@ def test_every_method_trains_without_waveforms_and_predicts_the_same_after_reope
         ).all()
 
 
-def test_bes_svm_shows_its_ranking_first_and_its_fitness_as_it_goes(labelled):
+def test_bes_svm_shows_its_ranking_first_and_its_fitness_as_it_goes(project):
+    add_simulated(
+        project, training_run(NOISES, 10, tank=ring_tank(20, 4), instrument=Instrument(250e3, 1024))
+    )
     settings, curve = TrainingSettings("bes-svm", iterations=3, clean=False), []
-    ranking = rank_features(labelled, settings)
-    model = train(labelled, settings, on_fitness=curve.append).model
+    ranking = rank_features(project, settings)
+    model = train(project, settings, on_fitness=curve.append).model
     used = tuple(model.features.names[column] for column in model.learned.predictors[0].columns)
     assert len(ranking.names) == 40 and ranking.names[: ranking.kept] == used and len(used) == 20
     assert curve == model.fitness_curve.tolist() and len(curve) == 3 and model.scores.accuracy > 0.7
@@ -133,7 +136,7 @@ def test_live_classifying_ends_as_classifying_afterwards(project, labelled, mode
     for index in np.argsort(np.arange(len(blocks)) + random.normal(0, 1, len(blocks))):
         with project.transaction() as change:
             change.append_block(0, blocks[index])
-        while classify_new(project, model, limit=15):
+        while classify_new(project, model, limit=20):
             assert (predicted(project.state) == -1).any()
     live = predicted(project.state), confidence(project.state)
     classify(project, model)
