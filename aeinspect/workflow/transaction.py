@@ -7,12 +7,15 @@ import numpy as np
 from aeinspect.store import records, samples, tables
 from aeinspect.store.container import Container
 from aeinspect.survey.arrays import Ints
+from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import NO_WAVEFORM, Columns, Hits
 from aeinspect.survey.recording import Block
 from aeinspect.survey.waveforms import Waveforms
 from aeinspect.workflow.state import HITS, WAVEFORMS, Held, Slot, State, Table
 
 T = TypeVar("T")
+# Hits are held in memory, at about 150 bytes each while they are shown.
+MOST_HITS = 50_000_000
 
 
 def series_table(recording: int, name: str) -> str:
@@ -70,6 +73,8 @@ class Transaction:
             if block.waveforms:
                 waveform[block.waveform_hits] = self.append_waveforms(block.waveforms)
             hits = Hits({**block.hits.columns, "recording": np.full(count, recording), "waveform": waveform})
-            self.write(HITS, hits.columns)
+            if self.write(HITS, hits.columns) + count > MOST_HITS:
+                cause = f"a project holds at most {MOST_HITS:,} hits. Put the rest in another project."
+                raise InputError(cause, self._container.path)
         for name, columns in block.series.items():
             self.write(series_table(recording, name), columns)

@@ -20,7 +20,7 @@ _DISTINCT_HITS = 3600
 
 
 def write(folder, seconds, rate):
-    """Five seconds' worth of simulated hits over and over, so that the writer leaves the cores to the window."""
+    """The same few simulated hits over and over, so that the writer leaves the cores to the window."""
     scenario = Scenario(
         TANK, [Period(30)], {"corrosion": 30, "rain": 20, "friction": 10}, instrument=Instrument(hlt_s=0.002)
     )

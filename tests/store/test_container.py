@@ -89,6 +89,13 @@ def test_a_failed_transaction_changes_no_byte(tmp_path):
     assert path.read_bytes() == before
 
 
+def test_hits_past_the_limit_are_refused(project, monkeypatch):
+    monkeypatch.setattr("aeinspect.workflow.transaction.MOST_HITS", 100)
+    with pytest.raises(InputError, match="at most 100 hits"):
+        faults.do_step(project, 0)
+    assert not len(project.state.hits)
+
+
 def test_a_newer_format_is_refused_by_name_and_left_alone(tmp_path):
     path = filled(tmp_path / "future.h5")
     with h5py.File(path, "r+") as plain:

@@ -179,12 +179,12 @@ class DtaReader(Reader):
         if self._lacks_start:
             self.skip(
                 path,
-                "the start of its test, since it continues an earlier file that is not among those in its folder",
+                "the test's start, as it continues an earlier file that is not in its folder",
             )
         if log.awaits_continuation:
             self.skip(
                 self.paths[-1],
-                "the rest of its test, since it is continued in a later file that is not in its folder",
+                "the test's end, as it is continued in a later file that is not in its folder",
             )
         for remark in self._decoder.pairing.scale.remarks():
             self.assume(remark)

@@ -21,6 +21,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _MOST_COPIED = 10_000
 _WIDEST_COLUMN = 280
+_SAMPLED_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,6 @@ class Table(QTableView):
             self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setResizeContentsPrecision(12)
         self._by_program = False
         self.selectionModel().selectionChanged.connect(lambda: self._by_program or self.chosen.emit())
 
@@ -155,6 +155,8 @@ class Table(QTableView):
         # Qt takes the last column's width, as it was before stretching, for the least that it may have.
         header, stretches = self.horizontalHeader(), self.horizontalHeader().stretchLastSection()
         header.setStretchLastSection(False)
+        count = self.cells.row_count
+        sampled = [*range(0, count, 1 + count // _SAMPLED_ROWS), count - 1] if count else []
         for column in range(header.count()):
             is_wrapped = self.wordWrap() and column == header.count() - 1
             lines = self.cells.headerData(column, Qt.Orientation.Horizontal).split("\n")
@@ -163,9 +165,16 @@ class Table(QTableView):
                 + 12
                 + 14 * header.isSortIndicatorShown()
             )
-            needed = max(self.sizeHintForColumn(column) + 4, heading)
+            needed = max([heading, *(self._width_of(self.cells.cell_at(row, column)) for row in sampled)])
             self.setColumnWidth(column, 60 if is_wrapped else min(needed, _WIDEST_COLUMN))
         header.setStretchLastSection(stretches)
+
+    def _width_of(self, cell: Cell) -> int:
+        return (
+            self.fontMetrics().horizontalAdvance(cell.text)
+            + 14
+            + 22 * (bool(cell.swatch) + (cell.ticked is not None))
+        )
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Cell | str]]) -> None:
         self.show_cells(headings, len(rows), lambda row, column: rows[row][column])
