@@ -1,6 +1,7 @@
 """The only code that touches the project file, so that tests can put a failing disk in its place."""
 
 import errno
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ def _where_supported() -> Iterator[None]:
 
 class Disk:
     def __init__(self, path: Path, mode: str) -> None:
-        self._file = path.open(mode, buffering=0)
+        self._file = io.FileIO(path, mode)
 
     def size(self) -> int:
         return self._file.seek(0, os.SEEK_END)
