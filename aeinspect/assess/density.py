@@ -16,7 +16,7 @@ _CANDIDATES = 12
 
 @dataclass(frozen=True)
 class DensityMap:
-    """`values[row, column]` is events per m² per valid hour, NaN off the floor, smoothed over `blur_m`.
+    """`values[row, column]` is events per m² per valid hour, NaN off the floor.
 
     Rows run north and columns east, in squares of `cell_m` from the corner `origin_m`.
     """
@@ -24,7 +24,6 @@ class DensityMap:
     values: Floats
     origin_m: tuple[float, float]
     cell_m: float
-    blur_m: float
     events: int
     seconds: float
 
@@ -98,7 +97,7 @@ def density_map(grid: Grid, x_m: Floats, y_m: Floats, seconds: float) -> Density
     """Each event is spread over the floor alone, so the map adds up to the events an hour."""
     spread = grid.blurred(grid.counts(x_m, y_m) / np.maximum(grid.blurred(grid.on_floor), 1e-9))
     values = np.where(grid.on_floor, spread * per_hour(1, seconds) / grid.cell_m**2, np.nan)
-    return DensityMap(values, grid.origin_m, grid.cell_m, grid.radius_m / 2, len(x_m), seconds)
+    return DensityMap(values, grid.origin_m, grid.cell_m, len(x_m), seconds)
 
 
 def settled_circle(x_m: Floats, y_m: Floats, start_m: tuple[float, float], radius_m: float) -> Circle:

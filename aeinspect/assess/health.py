@@ -32,12 +32,9 @@ class Condition(StrEnum):
 
 @dataclass(frozen=True)
 class ChannelHealth:
-    """`busy_share` is the part of the time that hits and their lockout kept it from listening."""
-
     channel: int
     condition: Condition
     hits_per_s: float
-    busy_share: float
     sentence: str
 
 
@@ -135,7 +132,5 @@ def channel_health(heard: Heard, acquisition: Acquisition, ongoing: bool) -> tup
     for column, channel in enumerate(heard.channels.tolist()):
         condition, told = diagnosis(column)
         rate = float(hits[column] / span_s)
-        found.append(
-            ChannelHealth(channel, condition, rate, float(busy[column]), f"Channel {channel} {told}.")
-        )
+        found.append(ChannelHealth(channel, condition, rate, f"Channel {channel} {told}."))
     return tuple(found)

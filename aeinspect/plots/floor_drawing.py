@@ -30,6 +30,7 @@ class Ring:
     text: str = ""
     colour: str = ""
     dashed: bool = False
+    least_px: float = 7.0
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,10 @@ class FloorDrawing:
             QPen(QColor(ring.colour or (_ON_GRID if self._scene.grid else self._look.ink)), 1.4, style)
         )
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
-        at, radius = self._place(ring.x_m, ring.y_m), max(7.0, ring.radius_m * abs(self._to_pixels.m11()))
+        at, radius = (
+            self._place(ring.x_m, ring.y_m),
+            max(ring.least_px, ring.radius_m * abs(self._to_pixels.m11())),
+        )
         self._painter.drawEllipse(at, radius, radius)
         self._painter.drawText(at + QPointF(0.75 * radius + 2, -0.75 * radius - 2), ring.text)
 

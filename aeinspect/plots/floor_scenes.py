@@ -64,13 +64,19 @@ def finding_rings(state: State) -> list[Ring]:
 
 
 def event_scene(
-    state: State, events: Events, shown: Mask, rings: Sequence[Ring] = (), selected: Ints = _NO_SELECTION
+    state: State,
+    events: Events,
+    shown: Mask,
+    rings: Sequence[Ring] = (),
+    selected: Ints = _NO_SELECTION,
+    raw: bool = False,
 ) -> FloorScene:
+    """On the raw map noise is drawn on top, to show what it was faking. The other map has the findings."""
     classes, event_class = state.get(CLASSES), counted(state).event_class
     event_class = np.where(
         events.drip & (event_class == UNLABELLED), find_class(classes, DROP_BACK) or 0, event_class
     )
-    groups = class_groups(classes, event_class, shown)
+    groups = class_groups(classes, event_class, shown, noise_on_top=raw)
     layer, colours = groups.layered(selected)
     # Each layer becomes two, with events from only three sensors paler and underneath.
     layer = np.where(layer < 0, layer, 2 * layer + ~events.three_sensor)

@@ -53,12 +53,13 @@ class Groups:
         return layer, [*(QColor(c.red(), c.green(), c.blue(), _DIMMED_ALPHA) for c in colours), *colours]
 
 
-def class_groups(own_classes: Classes, hit_class: Ints, shown: Mask) -> Groups:
-    """Findings go on top, and corrosion above all, so that noise never covers them."""
+def class_groups(own_classes: Classes, hit_class: Ints, shown: Mask, noise_on_top: bool = False) -> Groups:
+    """By default findings go on top, and corrosion above all, so that noise does not cover them."""
     classes = with_special(own_classes)
     unlabelled = len(classes) + UNLABELLED
     order = sorted(
-        range(len(classes)), key=lambda i: (i != unlabelled, classes[i].meaning == Meaning.FINDING, -i)
+        range(len(classes)),
+        key=lambda i: (i != unlabelled, (classes[i].meaning == Meaning.FINDING) != noise_on_top, -i),
     )
     names, colours = [classes[i].name for i in order], [classes[i].colour for i in order]
     return Groups.of(hit_class, np.argsort(order), shown, names, colours)

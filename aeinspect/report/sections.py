@@ -46,7 +46,10 @@ def results(flow: Flow, state: State) -> None:
         flow.heading("Maps of the floor", keep=_MAP_HEIGHT + 50)
         flow.paragraph(f"{locating_summary(state)} {assessed.noise_sentence}")
         sides = {"Raw": True, "Noise removed": False}
-        scenes = event_scene(state, events, shown_events(state, raw=True)), finding_map(state, events)
+        scenes = (
+            event_scene(state, events, shown_events(state, raw=True), raw=True),
+            finding_map(state, events),
+        )
         maps = list(zip(sides, scenes, strict=True))
         flow.figure(_MAP_HEIGHT, partial(draw_maps, maps=maps))
         densities = [each for raw in sides.values() if (each := density(state, raw))]

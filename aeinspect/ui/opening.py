@@ -129,6 +129,9 @@ class Opening:
         from aeinspect.ui.dialogs.importing import ImportDialog
 
         session = self._window.session if adding else None
+        # A real recording must not go into the demo, which is not kept.
+        if session and (self._scratch in session.project.path.parents or session.project.read_only_reason):
+            session = None
         if session and not inspection.needs_answers:
             from aeinspect.workflow.importing import NO_ANSWERS
 

@@ -1,10 +1,11 @@
 """Tables as CSV or xlsx, in which users' text stays text and what is not known is an empty cell."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import xlsxwriter
@@ -16,7 +17,7 @@ from aeinspect.survey.progress import SILENT, Progress
 
 Table = Mapping[str, Array | Sequence[Any]]
 XLSX_ROWS = 1_048_575
-_CELLS_A_STEP = 30_000
+_CELLS_A_STEP = 60_000
 # A spreadsheet runs a CSV cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA_START = r"^(?=[=+\-@\t\r])"
 
@@ -45,25 +46,46 @@ def _column(values: Array | Sequence[Any]) -> Any:
     return values
 
 
-def _steps(frame: pd.DataFrame, progress: Progress) -> Any:
+def _steps(frame: pd.DataFrame, progress: Progress) -> Iterator[tuple[int, pd.DataFrame]]:
     rows = max(1, _CELLS_A_STEP // max(1, frame.shape[1]))
-    for start in progress.over(range(0, max(1, len(frame)), rows), "Writing the table"):
+    for start in progress.over(range(0, len(frame), rows), "Writing the table"):
         yield start, frame.iloc[start : start + rows]
 
 
-def _as_text(cell: Any) -> Any:
-    return re.sub(_FORMULA_START, "'", cell) if isinstance(cell, str) else cell
+def _as_written(values: Array) -> Array:
+    """Float32 to the seven digits that it holds, so that 43.1 does not become 43.099998."""
+    if values.dtype != np.float32:
+        return values
+    wide = values.astype(np.float64)
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** np.nan_to_num(6 - np.floor(np.log10(np.abs(wide))), posinf=0, neginf=0).clip(0)
+    return np.round(wide * scale) / scale
+
+
+def _csv_text(cell: object) -> bytes:
+    text = re.sub(_FORMULA_START, "'", cell) if isinstance(cell, str) else str(cell)
+    return ('"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text).encode()
+
+
+def _csv_cells(column: pd.Series) -> list[bytes]:
+    if column.dtype.kind not in "iuf":
+        codes, distinct = pd.factorize(column)
+        return np.array([*map(_csv_text, distinct), b""], object)[codes].tolist()
+    numbers = (
+        column.to_numpy(object, na_value=None) if column.dtype.kind != "f" else _as_written(column.to_numpy())
+    )
+    # The JSON encoder writes numbers several times faster than `to_csv` does, and NaN as null.
+    return msgspec.json.encode(numbers.tolist())[1:-1].replace(b"null", b"").split(b",")
 
 
 def _write_csv(path: Path, frames: Mapping[str, pd.DataFrame], progress: Progress) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("wb") as file:
         for title, frame in frames.items():
-            if len(frames) > 1:
-                pd.DataFrame([[""], [_as_text(title)]]).to_csv(file, index=False, header=False)
-            for name in frame.select_dtypes(exclude=["number", "bool"]):
-                frame[name] = frame[name].astype("category").map(_as_text, na_action="ignore")
-            for start, part in _steps(frame.rename(columns=_as_text), progress):
-                part.to_csv(file, index=False, header=start == 0)
+            heading = [b"", _csv_text(title)] if len(frames) > 1 else []
+            file.write(b"\n".join([*heading, b",".join(map(_csv_text, frame)), b""]))
+            for _, part in _steps(frame, progress):
+                rows = zip(*(_csv_cells(column) for _, column in part.items()), strict=True)
+                file.write(b"\n".join([*map(b",".join, rows), b""]))
 
 
 def _write_xlsx(path: Path, frames: Mapping[str, pd.DataFrame], progress: Progress) -> None:
@@ -78,9 +100,8 @@ def _write_xlsx(path: Path, frames: Mapping[str, pd.DataFrame], progress: Progre
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, frame.shape[1], 16)
             for start, part in _steps(frame, progress):
-                # Through text, so that a float32 43.1 does not become 43.099998.
-                part = part.astype(dict.fromkeys(part.select_dtypes("float32"), str)).astype(
-                    dict.fromkeys(part.select_dtypes("float32"), float)
+                part = part.assign(
+                    **{name: _as_written(part[name].to_numpy()) for name in part.select_dtypes("float32")}
                 )
                 for row, cells in enumerate(
                     part.astype(object).where(part.notna(), None).to_numpy(), start + 1

@@ -69,8 +69,9 @@ def _scenes(
                 events.x_m[current],
                 events.y_m[current],
                 events.uncertainty_m[current],
-                "selected",
+                "",
                 _SELECTED_COLOUR,
+                least_px=13.0,
             )
         ]
     maps = {raw: found for raw in sides if as_density and (found := density(state, raw, within))}
@@ -92,7 +93,7 @@ def _scenes(
             shown[selected] = True
         if with_findings and not raw:
             shown |= leak_events(state, within)
-        scene = event_scene(state, events, shown & passing, rings, selected)
+        scene = event_scene(state, events, shown & passing, rings, selected, raw)
         is_counted = counted(state).raw if raw else counted(state).events
         count = maps[raw].events if maps else int((shown & passing & is_counted).sum())
         if maps:

@@ -37,7 +37,6 @@ class ActivityStage:
     number: int
     start_s: float
     end_s: float
-    valid_span_s: tuple[float, float]
     hits: int
     hits_per_hour: float
     trend: str
@@ -70,7 +69,7 @@ def activity(state: State) -> Activity:
     ):
         rate = per_hour(hits, span_s[1] - span_s[0])
         trend = "" if not stages else "faster" if rate > stages[-1].hits_per_hour else "slower"
-        stages.append(ActivityStage(len(stages) + 1, *moments_s, span_s, hits, rate, trend))
+        stages.append(ActivityStage(len(stages) + 1, *moments_s, hits, rate, trend))
     return Activity(curve, time.moments_s(grid_s), tuple(stages))
 
 

@@ -28,7 +28,7 @@ FINDING_TOPICS = (*COUNT_TOPICS, GRADE_PROFILE, CLASSIFICATION, MODELS)
 
 @dataclass(frozen=True)
 class Cluster:
-    """`radius_m` holds nine in ten of its events. `class_mix` is (class index, events), the commonest first.
+    """`radius_m` holds nine in ten of its events. `mix_text` has its classes, the commonest first.
 
     `energy_j` is that of its hits, NaN if they have none. `grade` is empty without limits for located events.
     A remnant may be left over from a noise that was removed there. It is counted and graded all the same.
@@ -41,7 +41,6 @@ class Cluster:
     events: int
     events_per_hour: float
     energy_j: float
-    class_mix: tuple[tuple[int, int], ...]
     mix_text: str
     three_sensor_events: int
     grade: str
@@ -135,7 +134,6 @@ def clusters(state: State) -> tuple[Cluster, ...]:
                 events=len(members),
                 events_per_hour=rate,
                 energy_j=float(event_energy_j[members].sum()),
-                class_mix=mix,
                 mix_text=mix_text,
                 three_sensor_events=int(events.three_sensor[members].sum()),
                 grade=grade,
