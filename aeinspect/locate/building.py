@@ -1,6 +1,7 @@
 """Which hits of a stretch of time belong together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -17,6 +18,8 @@ LEAST_EVIDENCE = 2.0
 LEAST_TRIPLE_PROBABILITY = 0.8
 RATE_NEIGHBOURS = 16
 GROWTH_STEPS = 6
+# A sensor with no hit at all, while the others had this many each, was not listening.
+DEAD_BESIDE_HITS = 10
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,17 @@ def _reach_m(tank: Tank) -> float:
     return float(np.linalg.norm(places[:, None] - places, axis=2).max())
 
 
+def _listening(tank: Tank, sensor: Ints) -> tuple[Tank, Ints]:
+    """The tank without its dead sensors, whose silence says nothing of an event, and `sensor` to suit."""
+    alive = np.bincount(sensor, minlength=len(tank.enabled_sensors)) > 0
+    if alive.all() or not 3 <= alive.sum() <= len(sensor) / DEAD_BESIDE_HITS:
+        return tank, sensor
+    return replace(tank, sensors=tuple(compress(tank.enabled_sensors, alive))), (np.cumsum(alive) - 1)[sensor]
+
+
 def build_events(tank: Tank, sensor: Ints, range_m: Floats, noise_m: float, progress: Progress) -> Built:
     """From hits in time order. The best supported events take their hits first, and three-hit ones last."""
+    tank, sensor = _listening(tank, sensor)
     places, span_m = tank.positions_m(), _reach_m(tank)
     hits = arrival_records(places, sensor, range_m)
     extent = (range_m[0] - 5 * span_m, range_m[-1] + 5 * span_m)

@@ -201,8 +201,11 @@ def locating_summary(state: State) -> str:
         floor, drip, undecided = np.bincount(events.origin, minlength=len(Origin))[: Origin.UNGUARDED]
         sentences.append(f"By the guard ring: {floor:,} floor, {drip:,} drip, {undecided:,} undecided.")
     if speed := fitting_speed_m_per_s(state):
+        tank = required_tank(state)
         sentences.append(
-            f"The arrivals fit {speed:,.0f} m/s better than the stated speed, and the radii allow for that. "
-            "Check the tank's size and measure the speed. Drips with no guard ring also make it seem slower."
+            f"The arrivals suggest a speed of {speed:,.0f} m/s, not the stated {tank.speed_m_per_s:,.0f} "
+            "m/s, and the radii allow for that. Check the tank's size and measure the speed."
         )
+        if speed < tank.speed_m_per_s and not tank.has_guard:
+            sentences.append("Drips also make the speed seem lower where there is no guard ring.")
     return " ".join(sentences)

@@ -13,7 +13,7 @@ from aeinspect.survey.arrays import Floats
 from aeinspect.survey.classes import Classes
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.recording import Acquisition
-from aeinspect.workflow.model_features import FeatureDefinition
+from aeinspect.workflow.model_features import SLOW_DOMAIN, FeatureDefinition
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import Slot, State
 
@@ -120,7 +120,10 @@ class Model:
         rate = f"It classifies about {float(f'{self.hits_per_s:.2g}'):,.0f} hits a second"
         if self.hits_per_s >= LIVE_HITS_PER_S:
             return f"{rate}, enough for live use."
-        return f"{rate}, too few for a busy tank live. The automatic method needs no VMD and is far faster."
+        advice = " The automatic method needs no VMD and is far faster." * (
+            SLOW_DOMAIN in self.features.domains
+        )
+        return f"{rate}, too few for a busy tank live.{advice}"
 
 
 MODELS: Slot[tuple[Model, ...]] = Slot("models", tuple[Model, ...], ())

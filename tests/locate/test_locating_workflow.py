@@ -100,7 +100,7 @@ def test_another_speed_moves_the_same_events_as_locating_at_it_would(survey):
     tank_setup.set_speed(survey, 1430)
     assert np.median(np.abs(locate(survey).x_m - moved.x_m)) < 1e-3
     assert locating.fitting_speed_m_per_s(survey.state) == pytest.approx(1480, abs=8)
-    assert "better than the stated speed" in locating.locating_summary(survey.state)
+    assert "not the stated" in locating.locating_summary(survey.state)
 
 
 def test_live_events_keep_up_and_end_as_those_located_afterwards(project):

@@ -110,6 +110,15 @@ def test_the_radius_allows_for_sources_that_trigger_later_than_the_rest():
     assert 0.93 <= score(truth, locate_hits(truth.hits, tank)[0], tank).covered <= 0.99
 
 
+@pytest.mark.parametrize("guard_m", [None, 4])
+def test_dead_sensors_cost_no_events(guard_m):
+    whole = ring_tank(count=16) if guard_m is None else ring_tank(count=8, guard_m=guard_m)
+    alive = replace(whole, sensors=whole.sensors[::2] if guard_m is None else whole.sensors[:8])
+    hits = generate(alive, heard=0.5).hits
+    with_dead, without = (locate_hits(hits, tank)[0] for tank in (whole, alive))
+    assert len(with_dead) == pytest.approx(len(without), rel=0.01)
+
+
 def test_late_triggers_of_weak_hits_are_corrected():
     truth, _, calibration, result = located(delay_s=400e-6, fading=True)
     assert_on_target(result)
