@@ -29,12 +29,14 @@ def rate_changes(times_s: Floats, start_s: float, end_s: float, strictness: floa
         chosen.append(previous[chosen[-1]])
     edges = grid[chosen[::-1]]
     for index in range(1, len(edges) - 1):
-        edges[index] = _sharpened(times_s, *edges[index - 1 : index + 2], grid[1] - grid[0])
+        edges[index] = _sharpened(
+            times_s, edges[index - 1], edges[index], edges[index + 1], grid[1] - grid[0]
+        )
     return edges
 
 
 def _fit(counts: Ints, durations_s: Floats) -> Floats:
-    return counts * np.log(np.maximum(counts, 1) / durations_s)
+    return np.asarray(counts * np.log(np.maximum(counts, 1) / durations_s), np.float64)
 
 
 def _dispersion(counts: Ints) -> float:

@@ -24,7 +24,7 @@ class FloorPlot(ScatterPlot):
         self.sensors_movable = False
         self.floor_scene: FloorScene | None = None
         self._layers = [Layer(self, self._draw_floor, z=-10), Layer(self, self._draw_marks, z=10)]
-        self.box.sigResized.connect(lambda: self.is_moved or self.fit())
+        self.box.sigResized.connect(lambda: None if self.is_moved else self.fit())
 
     def show_scene(self, scene: FloorScene | None, when_empty: str = "") -> None:
         if (scene and scene.tank.floor) != (self.floor_scene and self.floor_scene.tank.floor):

@@ -30,7 +30,7 @@ class Groups:
         of_point, counts = np.empty(len(keys), np.int16), np.zeros(len(names) + 1, np.int64)
         shown = np.ones(len(keys), bool) if shown is None else shown
         raster.regroup(
-            np.require(keys, np.int16, "CW"), np.array(group_of_key, np.int16), shown, of_point, counts
+            np.require(keys, np.int16, ("C", "W")), np.array(group_of_key, np.int16), shown, of_point, counts
         )
         return Groups(of_point, names, colours, counts[:-1])
 

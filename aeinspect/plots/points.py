@@ -19,8 +19,8 @@ class Points:
     """A point's `layer` picks its colour, and higher ones cover lower. Build it off the window's thread."""
 
     def __init__(self, x: Array, y: Array, layer: Ints, colours: Sequence[QColor]) -> None:
-        self.x, self.y = np.require(x, np.float64, "CW"), np.require(y, np.float32, "CW")
-        self.layer = np.require(layer, np.int16, "CW")
+        self.x, self.y = np.require(x, np.float64, ("C", "W")), np.require(y, np.float32, ("C", "W"))
+        self.layer = np.require(layer, np.int16, ("C", "W"))
         self.colours = colours
         self._drawn: tuple[tuple[QRectF, int, int], QImage] | None = None
         box = np.array([np.inf, np.inf, -np.inf, -np.inf])

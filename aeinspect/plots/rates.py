@@ -33,7 +33,7 @@ class Counted:
     ) -> None:
         starts, sorted_s = starts_of(groups.counts), np.empty(groups.counts.sum())
         raster.sort_by_group(
-            np.require(time_s, np.float64, "CW"), order, groups.of_point, starts.copy(), sorted_s
+            np.require(time_s, np.float64, ("C", "W")), order, groups.of_point, starts.copy(), sorted_s
         )
         self._times_s = np.split(sorted_s, starts[1:])
         self.span_s = span_s

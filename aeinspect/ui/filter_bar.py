@@ -48,9 +48,9 @@ class FilterBar(Panel):
         colouring = Choice(
             {each: f"Colour: {each.lower()}" for each in Colouring}, session.colour_by, _COLOURING_TIP
         )
-        ranges: list[Item] = [
-            item for name, (title, *_) in _RANGES.items() for item in (title, *self.limits[name])
-        ]
+        ranges: list[Item] = []
+        for name, (title, _, _) in _RANGES.items():
+            ranges += [title, *self.limits[name]]
         menus = (self._channels, self._classes, self._bands, self.clear)
         self.setLayout(row(*ranges, "Confidence (%)", self.confidence, *menus, None, colouring, margin=4))
         self.set_seen(True)

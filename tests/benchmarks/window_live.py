@@ -57,6 +57,7 @@ def follow(folder, seconds, rate):
             paint(*given),
             drawn.append((time.time(), panel.drawn_hits)),
         )[0]
+        ui.settle()
         ui.blocks_s.clear()
         with subprocess.Popen(
             [sys.executable, "-m", __spec__.name, "write", folder, str(seconds), str(rate)]

@@ -51,7 +51,8 @@ class ImportDialog(Prompt):
             self.project.field.setText(str(suggest_project_path(paths)))
             place = [form({"Keep the survey in": self.project})]
             if earlier := earlier_project(paths):
-                opener = button("Open it", lambda: (self.reject(), open_project(earlier)))
+                opener = button("Open it", partial(open_project, earlier))
+                opener.clicked.connect(lambda: self.reject())
                 place.append(
                     row((Text(f"There is already a survey beside it: {earlier.name}.", "warning"), 1), opener)
                 )

@@ -33,7 +33,8 @@ class ReviewPanel(Panel):
         self._description, self.note = Text(), QLineEdit(placeholderText="Note, which the report quotes")
         self.note.returnPressed.connect(self._confirm_note)
         self._is_overruling = False
-        self.name = QLineEdit(session.project.user, maximumWidth=150)
+        self.name = QLineEdit(session.project.user)
+        self.name.setMaximumWidth(150)
         on_edit(self.name, self._sign)
         actions: dict[str, Callable[[], None]] = {
             "Accept": self.accept,

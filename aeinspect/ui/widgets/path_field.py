@@ -15,7 +15,8 @@ class PathField(QWidget):
     def __init__(self, what: str, browsers: Mapping[str, Callable[[], Path | None]]) -> None:
         super().__init__()
         self._what = what
-        self.field = QLineEdit(minimumWidth=340)
+        self.field = QLineEdit()
+        self.field.setMinimumWidth(340)
         self.setLayout(
             row(self.field, *(button(text, partial(self._browse, ask)) for text, ask in browsers.items()))
         )

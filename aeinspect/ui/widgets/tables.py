@@ -128,7 +128,9 @@ class Table(QTableView):
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setHighlightSections(False)
         self._by_program = False
-        self.selectionModel().selectionChanged.connect(lambda: self._by_program or self.chosen.emit())
+        self.selectionModel().selectionChanged.connect(
+            lambda: None if self._by_program else self.chosen.emit()
+        )
 
     def show_cells(
         self, headings: Sequence[str], row_count: int, cell: Callable[[int, int], Cell | str]
@@ -183,7 +185,8 @@ class Table(QTableView):
             self.resizeRowsToContents()
 
     def chosen_ranges(self) -> list[range]:
-        return [range(part.top(), part.bottom() + 1) for part in self.selectionModel().selection()]
+        selection = self.selectionModel().selection()
+        return [range(part.top(), part.bottom() + 1) for part in map(selection.at, range(selection.count()))]
 
     def chosen_rows(self) -> list[int]:
         return sorted({row for part in self.chosen_ranges() for row in part})
