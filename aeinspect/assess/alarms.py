@@ -8,9 +8,9 @@ import numpy as np
 
 from aeinspect.assess.health import RECENT_S, ChannelHealth, Condition, Heard
 from aeinspect.assess.leaks import leaking_channels, unbroken_channels
-from aeinspect.assess.wording import channels_text, minutes_text
 from aeinspect.survey.arrays import Mask
 from aeinspect.survey.recording import Acquisition
+from aeinspect.survey.wording import channels_text, minutes_text
 
 _BURST_S = 10.0
 _BURST_FACTOR = 4.0

@@ -8,10 +8,10 @@ import numpy as np
 
 from aeinspect.assess.density import DensityMap, Grid, density_map
 from aeinspect.assess.valid_time import per_hour
-from aeinspect.assess.wording import place_text, rate_text
 from aeinspect.survey.arrays import Floats, Ints, Mask
 from aeinspect.survey.recording import Acquisition
 from aeinspect.survey.tank import Floor, Tank
+from aeinspect.survey.wording import place_text, rate_text
 
 _SAME_SIZE = 0.02
 _SAME_PLACE = 0.03

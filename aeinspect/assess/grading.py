@@ -5,8 +5,8 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
 
-from aeinspect.assess.wording import rate_text
 from aeinspect.survey.errors import InputError
+from aeinspect.survey.wording import rate_text
 
 NOT_GRADED = "not graded"
 USUAL_CIRCLE_SHARE = 0.1

@@ -6,9 +6,9 @@ from enum import StrEnum
 import numpy as np
 
 from aeinspect.assess.fates import tally
-from aeinspect.assess.wording import count_of, minutes_text
 from aeinspect.survey.arrays import Array, Floats, Ints
 from aeinspect.survey.recording import Acquisition
+from aeinspect.survey.wording import count_of, minutes_text
 
 RECENT_S = 60.0
 _LATELY_S = 600.0

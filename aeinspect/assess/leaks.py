@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from aeinspect.assess.health import Heard
-from aeinspect.assess.wording import count_of
 from aeinspect.survey.arrays import Array, Ints, Mask
 from aeinspect.survey.recording import Acquisition
+from aeinspect.survey.wording import count_of
 
 _STRETCH_S = 10.0
 _STRETCHES = 6

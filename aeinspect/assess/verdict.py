@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from aeinspect.assess.health import ChannelHealth, Condition
-from aeinspect.assess.wording import channels_text, minutes_text
+from aeinspect.survey.wording import channels_text, minutes_text
 
 LEAST_SHARE_OF_PLAN = 0.5
 MOST_CHANNELS_LOST = 0.25

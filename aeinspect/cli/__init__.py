@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -44,6 +45,8 @@ def _parser_for(words: list[str]) -> tuple[str, argparse.ArgumentParser, list[st
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Our own threads fill the cores, and OpenBLAS's would only spin beside them. It reads this on loading.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Windows gives a pipe its own code page, in which many names cannot be written.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

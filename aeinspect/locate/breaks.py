@@ -11,6 +11,7 @@ from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import Hits
 from aeinspect.survey.tank import Tank
+from aeinspect.survey.wording import count_of
 
 BREAKS = 3
 # A break and its echoes are over in this time, and no hand makes the next one sooner.
@@ -45,7 +46,7 @@ class MeasuredSpeed:
     @property
     def origin(self) -> str:
         return (
-            f"measured from {self.breaks} break{'s' * (self.breaks != 1)} on {self.sensors} sensors, "
+            f"measured from {count_of(self.breaks, 'break')} on {self.sensors} sensors, "
             f"to ±{self.uncertainty_m_per_s:.1f} m/s (95%)"
         )
 

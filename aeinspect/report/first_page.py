@@ -8,11 +8,11 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from aeinspect.assess.verdict import Validity
-from aeinspect.assess.wording import minutes_text
 from aeinspect.plots.floor_scenes import finding_map
 from aeinspect.report.figures import draw_bars, draw_maps
 from aeinspect.report.pages import CELL, HEADING, MUTED, SMALL, Flow, Style, rule
 from aeinspect.report.wording import WORDING
+from aeinspect.survey.wording import minutes_text
 from aeinspect.workflow.assess.assessment import assessment
 from aeinspect.workflow.assess.sensitivity import Sensitivity
 from aeinspect.workflow.assess.summary import Summary, summary

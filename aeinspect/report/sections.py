@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from aeinspect.assess.wording import minutes_text
 from aeinspect.plots.floor_drawing import FloorScene
 from aeinspect.plots.floor_scenes import (
     density_grid,
@@ -15,6 +14,7 @@ from aeinspect.report.figures import draw_curve, draw_maps
 from aeinspect.report.pages import SMALL, STRONG, Flow
 from aeinspect.report.wording import WORDING
 from aeinspect.survey.version import VERSION
+from aeinspect.survey.wording import minutes_text
 from aeinspect.workflow import assessment_tables as tables
 from aeinspect.workflow.assess.activity import activity
 from aeinspect.workflow.assess.assessment import assessment

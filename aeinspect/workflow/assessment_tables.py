@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aeinspect.assess.grading import NOT_GRADED
-from aeinspect.assess.wording import rate_text
 from aeinspect.survey.hits import NO_CHANNEL
+from aeinspect.survey.wording import rate_text
 from aeinspect.workflow.assess.assessment import Assessment
 from aeinspect.workflow.assess.sensitivity import Sensitivity
 from aeinspect.workflow.sensor_checks import CheckResult

@@ -11,6 +11,7 @@ from aeinspect.survey.classes import Classes, Meaning, ensure_class, find_class,
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.recording import Recording
 from aeinspect.survey.windows import Window
+from aeinspect.survey.wording import count_of
 from aeinspect.workflow.labels import CLASSES, WINDOWS
 from aeinspect.workflow.log_times import lay_windows, recording_names
 from aeinspect.workflow.project import Project
@@ -107,7 +108,7 @@ def _identity(window: Window) -> tuple[object, ...]:
 
 
 def _windows(count: int) -> str:
-    return f"{count:,} window{'s' * (count != 1)}"
+    return count_of(count, "window")
 
 
 def _clock(recording: Recording, time_s: float) -> str:

@@ -8,6 +8,7 @@ from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import NO_CHANNEL, quantity
 from aeinspect.survey.progress import SILENT, Progress
+from aeinspect.survey.wording import count_of
 from aeinspect.workflow.features import BAND_FILTER
 from aeinspect.workflow.filtering import visible
 from aeinspect.workflow.labelled import event_span_s
@@ -101,7 +102,7 @@ def group_hits(
         description = f"{len(own):,} hits ({len(own) / len(rows):.0%}). {_look(state, rows[few], span_s)}"
         groups.append(Group(f"Group {index + 1}", rows[own], (x, y), description.strip()))
     summary = (
-        f"{len(rows):,} hits form {len(groups)} group{'s' * (len(groups) != 1)}, going by their "
+        f"{len(rows):,} hits form {count_of(len(groups), 'group')}, going by their "
         f"{'waveforms and ' * bool(definition.frame)}parameters. "
         f"{np.count_nonzero(group == NO_GROUP):,} lie between groups and are in none."
     )

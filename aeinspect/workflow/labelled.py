@@ -10,6 +10,7 @@ from aeinspect.learn.validation import Labelled, events_of
 from aeinspect.survey.arrays import Ints, mask_of
 from aeinspect.survey.classes import CORROSION, LEAK, UNLABELLED, Classes, Meaning, find_class, has_meaning
 from aeinspect.survey.errors import InputError
+from aeinspect.survey.wording import count_of
 from aeinspect.workflow.filtering import FILTER_TOPICS, visible
 from aeinspect.workflow.labels import CLASSES, HIT_LABELS, WINDOWS, labels, window_of_hits
 from aeinspect.workflow.recordings import GAP_S, RECORDINGS, time_order, timeline_s
@@ -105,9 +106,7 @@ def _count(hit_class: int, key: str, states: Sequence[State]) -> ClassCount:
                         + 1
                     )
     usable, advice = bool(hits >= LEAST_HITS and events >= 2), ""
-    found = f"{hits:,} hit{'s' * (hits != 1)}" + (
-        f" from about {events} event{'s' * int(events != 1)}" * int(events < hits)
-    )
+    found = count_of(hits, "hit") + (f" from about {count_of(events, 'event')}" * int(events < hits))
     if not usable:
         advice = (
             f'"{name}" has {found}, too few to train on. Label more of it, {AMPLE_EVENTS} events if you can.'

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aeinspect.assess.wording import channels_text
 from aeinspect.survey.arrays import Ints, mask_of
 from aeinspect.survey.classes import CORROSION, LEAK, Meaning, ensure_class, find_class, with_special
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.windows import Window
+from aeinspect.survey.wording import channels_text, count_of
 from aeinspect.workflow.labels import CLASSES, HIT_LABELS, WINDOWS, HitLabels
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS
@@ -126,7 +126,7 @@ def label_hits(project: Project, rows: Ints, hit_class: int | None) -> None:
             np.concatenate([known.rows[kept], added], dtype=np.int32),
             np.concatenate([known.hit_class[kept], np.full(len(added), hit_class or 0, np.int16)]),
         )
-        hits = f"{len(rows):,} hit{'s' * (len(rows) != 1)}"
+        hits = count_of(len(rows), "hit")
         description = (
             f"Clear the label of {hits}"
             if hit_class is None

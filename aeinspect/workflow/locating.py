@@ -12,6 +12,7 @@ from aeinspect.survey.events import NO_EVENT, Events, Origin
 from aeinspect.survey.hits import NO_WAVEFORM
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.tank import Tank
+from aeinspect.survey.wording import count_of
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS, offsets_s
 from aeinspect.workflow.state import HITS, WAVEFORMS, Slot, State, derived
@@ -192,7 +193,7 @@ def locating_summary(state: State) -> str:
     if not len(events):
         return f"No events among {hits:,} hits: nothing reached three sensors at times that fit one source."
     sentences = [
-        f"Located {len(events):,} event{'s' * (len(events) != 1)} from {events.sensors.sum():,} of {hits:,} "
+        f"Located {count_of(len(events), 'event')} from {events.sensors.sum():,} of {hits:,} "
         f"hits, {events.three_sensor.sum():,} with only three sensors.",
         f"The median 95% radius is {np.median(events.uncertainty_m):.2g} m, at a timing noise of "
         f"{events.timing_noise_s * 1e6:.3g} µs.",

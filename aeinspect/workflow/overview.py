@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from aeinspect.assess.wording import minutes_text
 from aeinspect.survey.arrays import Ints
 from aeinspect.survey.classes import UNKNOWN, UNLABELLED, with_special
 from aeinspect.survey.hits import NO_CHANNEL
 from aeinspect.survey.recording import Acquisition, Recording
+from aeinspect.survey.wording import minutes_text
 from aeinspect.workflow.labels import CLASSES, WINDOWS, labels, predicted
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.models import MODELS

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from aeinspect.assess.wording import place_text
 from aeinspect.plots.curves import Curve, CurvePlot
 from aeinspect.survey.classes import with_special
 from aeinspect.survey.events import NO_EVENT, ORIGIN_NAMES
+from aeinspect.survey.wording import place_text
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.view import Shift, View

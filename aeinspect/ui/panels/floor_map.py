@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span
-from aeinspect.assess.wording import count_of
 from aeinspect.plots.floor import FloorPlot
 from aeinspect.plots.floor_drawing import FloorScene, Ring
 from aeinspect.plots.floor_scenes import (
@@ -22,6 +21,7 @@ from aeinspect.plots.rates import Counted, Line
 from aeinspect.plots.timeline import Overview
 from aeinspect.survey.arrays import Floats, Ints, mask_of
 from aeinspect.survey.events import NO_EVENT
+from aeinspect.survey.wording import count_of
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.panels.picking import lasso_button
 from aeinspect.ui.session import Session

@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from aeinspect.assess.wording import rate_text
 from aeinspect.plots.curves import Curve
 from aeinspect.plots.groups import Groups
 from aeinspect.plots.rates import Counted, Line, RatePlot
 from aeinspect.plots.spans import Span, SpanLayer
 from aeinspect.survey.classes import CORROSION, UNKNOWN, UNLABELLED, with_special
+from aeinspect.survey.wording import rate_text
 from aeinspect.ui.panel import NO_HITS, Panel
 from aeinspect.ui.panels.time_marks import SPAN_TOPICS, time_spans
 from aeinspect.ui.session import Session

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QTextBrowser
 
-from aeinspect.assess.wording import minutes_text
+from aeinspect.survey.wording import minutes_text
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets.build import column

@@ -11,9 +11,9 @@ from aeinspect.assess.grading import NOT_GRADED, Grade, GradeProfile, grade
 from aeinspect.assess.health import ChannelHealth, channel_health
 from aeinspect.assess.valid_time import LostPeriod, per_hour
 from aeinspect.assess.verdict import Checked, Validity, Verdict, judge
-from aeinspect.assess.wording import count_of, minutes_text, rate_text
 from aeinspect.survey.classes import UNLABELLED
 from aeinspect.survey.progress import SILENT, Progress
+from aeinspect.survey.wording import count_of, minutes_text, rate_text
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.findings import (
     FINDING_TOPICS,

@@ -8,10 +8,10 @@ import numpy as np
 from aeinspect.assess.clusters import find_clusters
 from aeinspect.assess.density import Circle, DensityMap, Grid, busiest_circle, density_map, settled_circle
 from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span, per_hour
-from aeinspect.assess.wording import count_of, place_text, rate_text, share_text
 from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.classes import with_special
 from aeinspect.survey.tank import Role
+from aeinspect.survey.wording import count_of, place_text, rate_text, share_text
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, hits_in
 from aeinspect.workflow.assess.remnants import Remnants
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS, GRADE_PROFILE

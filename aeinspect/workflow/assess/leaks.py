@@ -10,9 +10,9 @@ from aeinspect.assess.fates import Fate
 from aeinspect.assess.health import Heard
 from aeinspect.assess.leaks import LeakIndication, leak_statement, leaking_channels, unbroken_channels
 from aeinspect.assess.voting import is_leak
-from aeinspect.assess.wording import channels_text, count_of, place_text
 from aeinspect.survey.arrays import Ints, Mask, mask_of
 from aeinspect.survey.classes import LEAK, UNLABELLED, Meaning, has_meaning
+from aeinspect.survey.wording import channels_text, count_of, place_text
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, events_mostly_of, hits_in
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, ruled_hits
 from aeinspect.workflow.assess.findings import cluster_grid

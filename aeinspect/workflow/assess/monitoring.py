@@ -8,8 +8,8 @@ from aeinspect.assess.alarms import Alarm, burst_alarms, dead_channel_alarms, le
 from aeinspect.assess.health import ChannelHealth, Condition, Heard, channel_health
 from aeinspect.assess.verdict import is_long_enough
 from aeinspect.assess.voting import is_leak
-from aeinspect.assess.wording import channels_text
 from aeinspect.survey.arrays import Ints
+from aeinspect.survey.wording import channels_text
 from aeinspect.workflow.assess.assessment import sensor_checks_of
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS
 from aeinspect.workflow.assess.timing import TIME_TOPICS, heard_on, valid_time, watched_channels

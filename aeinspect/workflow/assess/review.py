@@ -8,11 +8,11 @@ from datetime import datetime
 import numpy as np
 
 from aeinspect.assess.fates import Fate
-from aeinspect.assess.wording import place_text
 from aeinspect.survey.arrays import Ints
 from aeinspect.survey.classes import UNKNOWN, with_special
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.events import NO_EVENT, Origin
+from aeinspect.survey.wording import place_text
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.decisions import DECISIONS, Decision, Ruling, Subject

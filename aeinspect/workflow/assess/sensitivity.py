@@ -9,9 +9,9 @@ import numpy as np
 from aeinspect.assess.density import Grid, busiest_circle
 from aeinspect.assess.grading import NOT_GRADED, grade
 from aeinspect.assess.valid_time import per_hour
-from aeinspect.assess.wording import rate_text
 from aeinspect.survey.events import Events
 from aeinspect.survey.progress import SILENT, Progress
+from aeinspect.survey.wording import rate_text
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, assessment, graded_rates
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.findings import reference_circle, reference_share

@@ -6,8 +6,8 @@ import numpy as np
 
 from aeinspect.assess.fates import Fate
 from aeinspect.assess.verdict import Validity
-from aeinspect.assess.wording import count_of, share_text
 from aeinspect.survey.events import NO_EVENT
+from aeinspect.survey.wording import count_of, share_text
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, Assessment, assessment, sensor_checks_of
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, Subject

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 
 from aeinspect.formats.reader import LEVELS, PARAMETRICS, SELF_TEST, Skipped
 from aeinspect.survey.recording import Recording
+from aeinspect.survey.wording import count_of
 from aeinspect.workflow.intake.sources import plain_name
 from aeinspect.workflow.intake.storing import Intake
 
 _MOST_NAMED = 10
 _ROWS = {LEVELS: "background level", PARAMETRICS: "parametric sample", SELF_TEST: "self-test record"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True)
@@ -53,17 +50,17 @@ class Outcome:
     @property
     def lines(self) -> list[str]:
         title = f"{self.name} ({self.format}{f', {self.files:,} files' if self.files > 1 else ''})"
-        added = f"{counted(self.hits, 'hit')} and {counted(self.waveforms, 'waveform')}"
+        added = f"{count_of(self.hits, 'hit')} and {count_of(self.waveforms, 'waveform')}"
         if not self.adds_data:
             lines = [f"{title}: already in the project, so nothing was added."]
         elif self.is_new:
             lines = [f"{title}: {added}."]
         else:
             lines = [
-                f"{title}: added {added} to it; it had {counted(self.repeated, 'hit')} of these already."
+                f"{title}: added {added} to it; it had {count_of(self.repeated, 'hit')} of these already."
             ]
         if self.series:
-            kept = ", ".join(counted(count, _ROWS.get(name, "record")) for name, count in self.series)
+            kept = ", ".join(count_of(count, _ROWS.get(name, "record")) for name, count in self.series)
             lines.append(f"  Kept apart from the hits: {kept}.")
         lines += [f"  {sentence}" for sentence in self.assumptions if self.adds_data]
         return lines + [f"  Skipped: {each}" for each in self.skipped]
@@ -90,7 +87,7 @@ class ImportSummary:
         lines = [line for outcome in self.outcomes for line in outcome.lines]
         lines += [f"Skipped: {each}" for each in self.other_files[:_MOST_NAMED]]
         if len(self.other_files) > _MOST_NAMED:
-            lines.append(f"Skipped: {counted(len(self.other_files) - _MOST_NAMED, 'other file')}")
+            lines.append(f"Skipped: {count_of(len(self.other_files) - _MOST_NAMED, 'other file')}")
         return [plain_name(line) for line in lines]
 
     @property
