@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def rate_text(rate: float) -> str:

@@ -177,6 +177,8 @@ def test_a_leak_is_reported_without_a_tank_and_a_large_one_without_a_model(proje
     simulation = surveyed(project, scenario(Period(200), Period(70, {"leak": 150})), with_tank=False)
     (unbroken,) = assess(project).leaks.indications
     assert not unbroken.located and "unbroken" in unbroken.sentence
+    predict(project, np.full(len(simulation), class_index(project, "fluid")))
+    assert len(assess(project).leaks.indications) == 1, "a model that knows no leak cannot explain one away"
     predict(project, truth(simulation))
     (classed,) = assess(project).leaks.indications
     assert not classed.located and len(classed.hit_rows) == (simulation.kind_name == "leak").sum()

@@ -4,7 +4,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+from PySide6.QtGui import QColor
+
+from aeinspect.assess.comparing import Change
 from aeinspect.plots.floor import FloorPlot
+from aeinspect.plots.points import Points
 from aeinspect.plots.floor_drawing import DIVERGING, FloorScene
 from aeinspect.plots.floor_scenes import density_grid, highest_density
 from aeinspect.ui.panel import Panel
@@ -14,7 +19,16 @@ from aeinspect.ui.widgets.build import Choice, Text, button, column, holding, ro
 from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS
 from aeinspect.workflow.assess.comparison import Comparison, compare
 
+_STIPPLE, _STIPPLE_STEP = "#66555555", 3
 _VIEWS = {(0, 1): "Side by side", (2,): "Difference"}
+
+
+def _stippled(scene: FloorScene, change: Change) -> FloorScene:
+    rows, columns = np.nonzero(change.beyond_chance[::_STIPPLE_STEP, ::_STIPPLE_STEP])
+    (west_m, south_m), cell_m = change.difference.origin_m, change.difference.cell_m
+    x_m, y_m = west_m + (_STIPPLE_STEP * columns + 0.5) * cell_m, south_m + (_STIPPLE_STEP * rows + 0.5) * cell_m
+    dots = Points(x_m, y_m, np.zeros(len(rows), np.int16), [QColor(_STIPPLE)])
+    return replace(scene, points=dots, legend=[("changed by more than chance", _STIPPLE)])
 
 
 class ComparisonPanel(Panel):
@@ -82,6 +96,7 @@ class ComparisonPanel(Panel):
             strict=True,
         ):
             caption.say(title)
-            plot.show_scene(FloorScene(survey.tank, grid=grid))
+            scene = FloorScene(survey.tank, grid=grid)
+            plot.show_scene(_stippled(scene, change) if grid is difference else scene)
         self.view_choice.setEnabled(True)
         self._show_sides(self.view_choice.value)
