@@ -41,7 +41,9 @@ def share_interpreter(window: MainWindow) -> None:
     ticks = iter(range(1, sys.maxsize))
 
     def collect() -> None:
-        gc.collect(1 if next(ticks) % _COLLECTIONS_A_FULL_ONE or window.is_live else 2)
+        # Until the warm-up has frozen what it loads, a collection would only slow it down.
+        if gc.get_freeze_count():
+            gc.collect(1 if next(ticks) % _COLLECTIONS_A_FULL_ONE or window.is_live else 2)
 
     timer = QTimer(window, interval=_COLLECT_EVERY_MS)
     timer.timeout.connect(collect)

@@ -1,12 +1,13 @@
 """Work off the window's thread, with results delivered back on it."""
 
+from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from aeinspect.survey.errors import Cancelled
 from aeinspect.survey.progress import Progress
@@ -43,17 +44,29 @@ class Background(QObject):
         self._next_request: dict[Hashable, Callable[[], None] | None] = {}
         self._unfinished = 0
         self._stopped = False
-        self._deliver.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._arrived: deque[Callable[[], object]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._call_next)
+        self._deliver.connect(self._take, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_idle(self) -> bool:
-        return not self._unfinished
+        return not self._unfinished and not self._arrived
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread, have `call` run on the window's."""
         self._deliver.emit(call)
 
-    def _call(self, call: Callable[[], object]) -> None:
+    def _take(self, call: Callable[[], object]) -> None:
+        self._arrived.append(call)
+        if not self._turn.isActive():
+            self._turn.start()
+
+    def _call_next(self) -> None:
+        # One a turn, so that keys and clicks get in between the panels' redrawing.
+        call = self._arrived.popleft()
+        if self._arrived:
+            self._turn.start()
         if not self._stopped:
             call()
 

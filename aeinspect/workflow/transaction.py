@@ -14,8 +14,8 @@ from aeinspect.survey.waveforms import Waveforms
 from aeinspect.workflow.state import HITS, WAVEFORMS, Held, Slot, State, Table
 
 T = TypeVar("T")
-# Hits are held in memory, at about 150 bytes each while they are shown.
-MOST_HITS = 50_000_000
+# Hits are held in memory, at about 300 bytes each while they are shown.
+MOST_HITS = 20_000_000
 
 
 def series_table(recording: int, name: str) -> str:

@@ -26,7 +26,10 @@ _VIEWS = {(0, 1): "Side by side", (2,): "Difference"}
 def _stippled(scene: FloorScene, change: Change) -> FloorScene:
     rows, columns = np.nonzero(change.beyond_chance[::_STIPPLE_STEP, ::_STIPPLE_STEP])
     (west_m, south_m), cell_m = change.difference.origin_m, change.difference.cell_m
-    x_m, y_m = west_m + (_STIPPLE_STEP * columns + 0.5) * cell_m, south_m + (_STIPPLE_STEP * rows + 0.5) * cell_m
+    x_m, y_m = (
+        west_m + (_STIPPLE_STEP * columns + 0.5) * cell_m,
+        south_m + (_STIPPLE_STEP * rows + 0.5) * cell_m,
+    )
     dots = Points(x_m, y_m, np.zeros(len(rows), np.int16), [QColor(_STIPPLE)])
     return replace(scene, points=dots, legend=[("changed by more than chance", _STIPPLE)])
 
