@@ -127,14 +127,16 @@ def test_the_windows_own_thread_never_waits_for_the_file(ui, survey, monkeypatch
 def test_theme_and_layout_are_remembered(opened, survey):
     ui = opened
     workspace = ui.window.page.workspace
-    narrower = workspace.docks["Waveform"].width() - 60
-    workspace.resizeDocks([workspace.docks["Waveform"]], [narrower], Qt.Orientation.Horizontal)
+    first_width = workspace.docks["Waveform"].width()
+    workspace.resizeDocks([workspace.docks["Waveform"]], [first_width + 100], Qt.Orientation.Horizontal)
     ui.menu(ui.window, "View", "Dark theme")
+    wider = workspace.docks["Waveform"].width()
+    assert wider > first_width + 30
     assert ui.panel("Scatter").plot.look.paper == "#14181d"
     ui.window.close()
     again = Driver()
     again.open(survey)
-    assert again.window.page.workspace.docks["Waveform"].width() == pytest.approx(narrower, abs=10)
+    assert again.window.page.workspace.docks["Waveform"].width() == pytest.approx(wider, abs=10)
     assert QApplication.palette().base().color().name() == "#14181d"
     again.close()
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor
 
 from aeinspect.assess.comparing import Change
 from aeinspect.plots.floor import FloorPlot
-from aeinspect.plots.points import Points
 from aeinspect.plots.floor_drawing import DIVERGING, FloorScene
 from aeinspect.plots.floor_scenes import density_grid, highest_density
+from aeinspect.plots.points import Points
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
 from aeinspect.ui.widgets import files
