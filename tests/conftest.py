@@ -5,7 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# As the program sets them, which here would be too late.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("PYSIDE6_OPTION_LAZY", "0")
 
 settings.register_profile(
     "seeded",

@@ -13,7 +13,7 @@ from aeinspect.ui.job_bar import JobBar
 from aeinspect.ui.menus import Menus
 from aeinspect.ui.opening import Opening
 from aeinspect.ui.start_page import StartPage
-from aeinspect.ui.warm_up import warm_up
+from aeinspect.ui.warm_up import load_panels, warm_up
 from aeinspect.ui.widgets.build import Text
 from aeinspect.ui.widgets.prompt import Prompt
 
@@ -50,7 +50,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowTitle("aeinspect")
         self.setMinimumSize(640, 360)
-        QTimer.singleShot(50, self, lambda: self.background.latest("warm up", warm_up, lambda _: None))
+        QTimer.singleShot(
+            50, self, lambda: self.background.latest("warm up", warm_up, lambda _: load_panels())
+        )
         if not ((saved := settings.recall("geometry")) and self.restoreGeometry(saved)):
             self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
 
@@ -79,6 +81,7 @@ class MainWindow(QMainWindow):
         from aeinspect.ui.project_page import ProjectPage
         from aeinspect.ui.session import Session
 
+        load_panels()
         self.close_project()
         session = Session(project)
         session.background.failed.connect(self._show_error)

@@ -1,4 +1,4 @@
-"""Loading what the panels need while the start page is up, and off the window's thread."""
+"""Loading what the panels need while the start page is up."""
 
 import functools
 import gc
@@ -6,24 +6,32 @@ import importlib
 from threading import Lock
 
 _LOCK = Lock()
-_FIRST_NEEDED = ("project_page", "panels.timeline", "panels.scatter", "panels.waveform", "panels.windows")
+_WORKFLOW = ("features", "filtering", "labelling", "locating", "proposals", "sensor_checks")
+_FIRST_SHOWN = ("project_page", "panels.timeline", "panels.scatter", "panels.waveform", "panels.windows")
 
 
 def warm_up() -> None:
-    """Returns once it has been done, by this thread or another."""
+    """All that has no Qt in it, for any thread. Returns once it is done, by this thread or another."""
     with _LOCK:
-        _load()
+        _load_numerics()
 
 
 @functools.cache
-def _load() -> None:
+def _load_numerics() -> None:
     import numpy as np
 
-    for module in _FIRST_NEEDED:
-        importlib.import_module(f"aeinspect.ui.{module}")
-    from aeinspect.plots.points import Points
+    from aeinspect.plots import raster
 
+    for module in _WORKFLOW:
+        importlib.import_module(f"aeinspect.workflow.{module}")
     # The first kernel to run sets up Numba, which takes far longer than any other.
-    Points(np.empty(0), np.empty(0), np.empty(0, np.int16), ())
+    raster.bounds(np.empty(0), np.empty(0, np.float32), np.empty(0, np.int16), np.zeros(4))
+
+
+@functools.cache
+def load_panels() -> None:
+    """On the window's thread only: PySide crashes if that meets a class which another is still making."""
+    for module in _FIRST_SHOWN:
+        importlib.import_module(f"aeinspect.ui.{module}")
     # All that is loaded stays for good, so later collections need not look through it.
     gc.freeze()

@@ -9,6 +9,7 @@ from tests.benchmarks.measure import show
 
 # As the program itself runs, for the peers too.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("PYSIDE6_OPTION_LAZY", "0")
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 
 parser = argparse.ArgumentParser("python -m tests.benchmarks")

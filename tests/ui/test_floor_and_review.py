@@ -172,3 +172,4 @@ def test_a_plot_is_saved_as_png_or_svg_and_copied(opened, tmp_path):
     menu.close()
     ui.settle()
     assert QApplication.clipboard().image().size() == plot.viewport().size() * 2
+    QApplication.clipboard().clear()
