@@ -7,8 +7,10 @@ import numpy as np
 
 from aeinspect.learn.calibration import fit_sharpness, softmax, squared_error
 from aeinspect.learn.classifier import Tuning
+from aeinspect.learn.company import fit_company_limits
 from aeinspect.learn.familiarity import VIEWS, fit_limits
 from aeinspect.learn.interleaving import interleaved
+from aeinspect.learn.pooling import relatedness
 from aeinspect.learn.predictor import Predictor, Recipe, fit_predictor
 from aeinspect.learn.steps import in_batches, steps
 from aeinspect.learn.validation import UNUSED, Labelled, events_of, trained_rows
@@ -48,12 +50,13 @@ class Plan:
 
 @dataclass(frozen=True)
 class Chosen:
-    """`probabilities` and `strangeness` are those of the labelled hits `rows` while they were held out."""
+    """What the labelled hits `rows` got while held out. `company` is their look-alikes' strangeness."""
 
     predictor: Predictor
     rows: Ints
     probabilities: Floats
     strangeness: Floats
+    company: Floats
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class _Trial:
     rows: Ints
     scores: list[Floats]
     distances: Floats
+    company: Floats
 
 
 def choose(plan: Plan, recipes: Sequence[Recipe], tuning: Tuning, progress: Progress) -> Chosen:
@@ -78,8 +82,12 @@ def choose(plan: Plan, recipes: Sequence[Recipe], tuning: Tuning, progress: Prog
         for member, scores in zip(predictor.members, best.scores, strict=True)
     )
     typical, limits = fit_limits(best.distances[trusted], classes, best.recipe.is_lenient)
-    predictor = replace(predictor, members=members, typical=typical, limits=limits)
-    return Chosen(predictor, best.rows, *predictor.combine(best.scores, best.distances))
+    company_limits = fit_company_limits(best.company[trusted], classes, predictor.familiarity)
+    predictor = replace(
+        predictor, members=members, typical=typical, limits=limits, company_limits=company_limits
+    )
+    company = predictor.company_strangeness(best.company)
+    return Chosen(predictor, best.rows, *predictor.combine(best.scores, best.distances), company)
 
 
 def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Trial:
@@ -89,7 +97,7 @@ def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Tri
         [np.full(shape, -_NEVER) for _ in recipe.classifiers + recipe.hardy],
         np.full((*shape, VIEWS), np.inf),
     )
-    scored = np.zeros(len(labelled), bool)
+    company, scored = np.full(shape, np.inf), np.zeros(len(labelled), bool)
     # Each round searches afresh, so that no held-out hit has a say in the settings. They share one budget.
     brief = replace(tuning, iterations=-(-tuning.iterations // max(1, len(plan.rounds))), on_fitness=None)
     for (labels, held), step in steps(plan.rounds, progress):
@@ -101,11 +109,17 @@ def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Tri
             held = held[
                 interleaved(labelled.classes[held], events_of(labelled.stream.take(held)), tuning.seed)
             ]
-        results = _raw(predictor, plan.features, held, step.part(0.8, 1))
+        results = _raw(predictor, plan.features, held, step.part(0.8, 0.9))
         for whole, found in zip([*scores, distances], zip(*results, strict=True), strict=True):
             whole[np.ix_(held, present)] = np.vstack(found)
+        if recipe.judges_company:
+            stream = labelled.stream.take(held)
+            company[np.ix_(held, present)] = predictor.company(
+                plan.features[held], stream, relatedness(stream), step.part(0.9, 1)
+            )
         scored[held] = True
-    return _Trial(recipe, np.flatnonzero(scored), [each[scored] for each in scores], distances[scored])
+    rows = np.flatnonzero(scored)
+    return _Trial(recipe, rows, [each[rows] for each in scores], distances[rows], company[rows])
 
 
 def _raw(predictor: Predictor, features: Floats, held: Ints, progress: Progress) -> list[list[Floats]]:

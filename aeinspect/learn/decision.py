@@ -30,14 +30,20 @@ class Rule:
         """Neither corrosion, a leak nor unknown."""
         return ~np.isin(classes, (self.corrosion, self.leak, self.class_count))
 
-    def decide(self, probabilities: Floats, strangeness: Floats) -> tuple[Ints, Floats]:
-        """The class and the confidence in it. That of an unknown hit is a half or less."""
+    def decide(self, probabilities: Floats, strangeness: Floats, company: Floats) -> tuple[Ints, Floats]:
+        """The class and the confidence in it. That of an unknown hit is a half or less.
+
+        `strangeness` is the hit's own, and `company` that of its look-alikes.
+        """
         classes = probabilities.argmax(axis=1)
         if self.leak != ABSENT:
             classes[self.is_other(classes) & (probabilities[:, self.leak] >= _LEAK_DOUBT)] = self.leak
         classes = self.rescued(classes, probabilities[:, self.corrosion].astype(np.float32))
         confidence = probabilities[np.arange(len(classes)), classes]
-        strangeness = strangeness / probabilities.max(axis=1) ** self.wariness
+        doubt = probabilities.max(axis=1) ** -self.wariness
+        # A real leak differs from one that was made for training, and must still be listed as a leak.
+        company = np.where(classes == self.leak, 0, company)
+        strangeness = np.maximum(strangeness * doubt, company * np.sqrt(doubt))
         is_stranger = strangeness > 1
         return (
             np.where(is_stranger, self.class_count, classes).astype(np.int16),

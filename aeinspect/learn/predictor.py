@@ -6,8 +6,10 @@ import numpy as np
 
 from aeinspect.learn.calibration import softmax
 from aeinspect.learn.classifier import CLASSIFIERS, Examples, Fitted, Tuning, classifier
+from aeinspect.learn.company import company_distances
 from aeinspect.learn.familiarity import VIEWS, Familiarity, fit_familiarity
 from aeinspect.learn.methods import NO_SELECTOR
+from aeinspect.learn.pooling import Stream
 from aeinspect.learn.scaling import Scaling, fit_scaling
 from aeinspect.learn.selectors import Ranking, rank
 from aeinspect.learn.steps import steps
@@ -29,6 +31,7 @@ class Recipe:
     `is_narrow` says that the hits come from too few sensors to show how sensors differ. The `hardy`
     classifiers then train on hits with rows of `disturbances` added: what other mountings do to features.
     `is_lenient` lets a hit lie as far out as another mounting might put it before it is a stranger.
+    `judges_company` also makes it one by where its look-alikes centre.
     """
 
     columns: Ints
@@ -37,6 +40,7 @@ class Recipe:
     feature_count: int = 0
     is_narrow: bool = False
     is_lenient: bool = False
+    judges_company: bool = False
     hardy: tuple[str, ...] = ()
     disturbances: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
@@ -54,6 +58,7 @@ class Predictor:
     """Its probabilities are the mean of its members'. A hit beyond every class's `limits` is a stranger.
 
     Hardy members are blunter, and take over from the others as a hit lies further out than is `typical`.
+    `company_limits` are for the centre of a hit's look-alikes, and empty where that is not judged.
     """
 
     columns: Ints
@@ -62,6 +67,7 @@ class Predictor:
     familiarity: Familiarity
     typical: Floats
     limits: Floats
+    company_limits: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def is_sequence(self) -> bool:
@@ -84,6 +90,20 @@ class Predictor:
             share = np.interp((distances / self.typical)[..., 0].min(axis=1), _HANDOVER, (0, 1))[:, None]
             probabilities += share * (each[is_hardy].mean(axis=0) - probabilities)
         return probabilities, np.clip((distances / self.limits).max(axis=2).min(axis=1), 1e-3, UNRECOGNISABLE)
+
+    def company(
+        self, features: Floats, stream: Stream, related: Floats, progress: Progress, first: int = 0
+    ) -> Floats:
+        """The distance of each hit's look-alikes to each class."""
+        usable = has_enough(features, self.columns)
+        scaled = np.zeros((len(features), len(self.columns)), np.float32)
+        scaled[usable] = self.scaling.apply(features[np.ix_(usable, self.columns)])
+        return company_distances(scaled, usable, stream, related, self.familiarity, progress, first)
+
+    def company_strangeness(self, distances: Floats) -> Floats:
+        if not len(self.company_limits):
+            return np.zeros(len(distances))
+        return np.minimum((distances / self.company_limits).min(axis=1), UNRECOGNISABLE)
 
 
 def has_enough(features: Floats, columns: Ints) -> Mask:

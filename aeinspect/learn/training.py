@@ -105,13 +105,14 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
 
     probabilities = np.full((len(labelled), labelled.class_count), 1 / labelled.class_count)
     strangeness, scored = np.full(len(labelled), UNRECOGNISABLE), np.zeros(len(labelled), bool)
-    predictors = []
+    company, predictors = np.zeros(len(labelled)), []
     edges = [0.25, 1.0] if len(task.stages) == 1 else [0.25, 0.88, 1.0]
     for recipes, start, end in zip(task.stages, edges, edges[1:], strict=False):
         chosen = choose(plan.only(task.has(recipes[0])), recipes, tuning, progress.part(start, end))
         new = ~scored[chosen.rows]
         probabilities[chosen.rows[new]] = chosen.probabilities[new]
         strangeness[chosen.rows[new]] = chosen.strangeness[new]
+        company[chosen.rows[new]] = chosen.company[new]
         scored[chosen.rows] = True
         predictors.append(chosen.predictor)
 
@@ -133,7 +134,7 @@ def train_task(task: Task, tuning: Tuning, progress: Progress) -> Outcome:
         strangeness = strangeness * tightening**share
     sharpness = fit_sharpness(logarithm(probabilities[trusted]), classes[trusted])
     probabilities = sharpened(probabilities, sharpness)
-    predicted, _ = task.rule.decide(probabilities, strangeness)
+    predicted, _ = task.rule.decide(probabilities, strangeness, company[rows])
     raw_accuracy = float((predicted == classes).mean())
 
     rows, classes, probabilities = rows[trusted], classes[trusted], probabilities[trusted]

@@ -1,6 +1,7 @@
 """Feature values kept in the project: a table for each family and band filter, which only grows."""
 
 import hashlib
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from aeinspect.workflow.state import WAVEFORMS
 
 FOLDER = "features"
 _ROWS_A_READ = 4096
+# Live classifying asks for the latest hits again at each step. By table: their waveforms, and the values.
+_MOST_RECENT = 4096
+_recent: WeakKeyDictionary[Project, dict[str, tuple[Ints, Floats]]] = WeakKeyDictionary()
 
 
 def table_name(family: Family, band_filter: BandFilter) -> str:
@@ -36,3 +40,16 @@ def read_cached(project: Project, table: str, waveforms: Ints, into: Floats) -> 
             block = project.read_table(table, slice(first, last + 1), ["values"])["values"]
             into[rows] = block[wanted[rows] - first]
     return wanted >= 0
+
+
+def remember_recent(project: Project, table: str, waveforms: Ints, values: Floats) -> None:
+    """Keep the last of these in memory only, in place of those that were kept before."""
+    rows = np.flatnonzero(waveforms >= 0)[-_MOST_RECENT:]
+    _recent.setdefault(project, {})[table] = waveforms[rows], values[rows]
+
+
+def read_recent(project: Project, table: str, waveforms: Ints, into: Floats) -> Mask:
+    known, values = _recent.get(project, {}).get(table, (waveforms[:0], into[:0]))
+    _, rows, positions = np.intersect1d(waveforms, known, return_indices=True)
+    into[rows] = values[positions]
+    return np.isin(np.arange(len(waveforms)), rows)

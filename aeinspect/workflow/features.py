@@ -11,7 +11,7 @@ from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.hits import Columns
 from aeinspect.survey.parallel import CORES, parallel_map
 from aeinspect.survey.progress import SILENT, Progress
-from aeinspect.workflow.feature_cache import read_cached, table_name
+from aeinspect.workflow.feature_cache import read_cached, read_recent, remember_recent, table_name
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import WAVEFORMS, Slot
 
@@ -52,7 +52,9 @@ def features(
     parts = np.split(result, np.cumsum([len(family.names) for family in families])[:-1], axis=1)
     tables = [table_name(family, bands) for family in families]
     missing = [
-        ~read_cached(project, table, waveform, part) & (waveform >= 0)
+        ~read_cached(project, table, waveform, part)
+        & (waveform >= 0)
+        & (keep or ~read_recent(project, table, waveform, part))
         for table, part in zip(tables, parts, strict=True)
     ]
     finished: list[Ints] = []
@@ -83,6 +85,9 @@ def features(
             if finished and keep and not project.read_only_reason:
                 store(np.concatenate(finished))
             finished.clear()
+    if not keep:
+        for table, part in zip(tables, parts, strict=True):
+            remember_recent(project, table, waveform, part)
     return result
 
 

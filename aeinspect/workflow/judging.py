@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aeinspect.learn.company import STRETCH
 from aeinspect.learn.pooling import Stream, look_back_s, relatedness
 from aeinspect.learn.steps import in_batches, steps
 from aeinspect.survey.arrays import Floats, Ints
@@ -16,7 +17,7 @@ from aeinspect.workflow.state import State
 
 # A sequence model reads the recording's clock in stretches of this length, so that live and later agree.
 _SEQUENCE_S = 20.0
-_HITS_A_BATCH = 8_192
+_HITS_A_BATCH = 8 * STRETCH
 
 
 def judge(
@@ -60,7 +61,14 @@ def _batches(state: State, model: Model, rows: Ints, first_new: int) -> list[_Ba
 
     new_s = times_s[rows >= first_new]
     touched_s = around(new_s.min(), new_s.max(), reach_s, history_s)
-    near = times_s >= around(*touched_s, history_s, 0)[0]
+    earliest_s, stretch = touched_s[0], STRETCH if model.learned.judges_company else 1
+    # Stretches are counted from the recording's first hit, so a new hit moves all the later ones.
+    first = int(np.count_nonzero(times_s < earliest_s)) // stretch * stretch
+    if stretch > 1:
+        rank = max(0, min(first, len(rows) - stretch))
+        earliest_s, touched_s = np.partition(times_s, rank)[rank], (earliest_s, np.inf)
+    near = times_s >= around(earliest_s, earliest_s, history_s, 0)[0]
+    first -= int(np.count_nonzero(~near))
     rows = rows[near][np.argsort(times_s[near], kind="stable")]
     times_s = state.hits["time_s"][rows]
 
@@ -68,11 +76,12 @@ def _batches(state: State, model: Model, rows: Ints, first_new: int) -> list[_Ba
         return int(np.searchsorted(times_s, low_s)), int(np.searchsorted(times_s, high_s, "right"))
 
     batches = []
-    first, last = between(*touched_s)
+    last = between(*touched_s)[1]
     for start in range(first, last, _HITS_A_BATCH):
         end = min(start + _HITS_A_BATCH, last)
-        heard = between(*around(times_s[start], times_s[end - 1], reach_s, reach_s))
-        low, high = between(*around(times_s[start], times_s[end - 1], history_s, reach_s))
+        first_s, last_s = times_s[max(0, min(start, end - stretch))], times_s[end - 1]
+        heard = between(*around(first_s, last_s, reach_s, reach_s))
+        low, high = between(*around(first_s, last_s, history_s, reach_s))
         batches.append(
             _Batch(
                 rows[low:high], slice(heard[0] - low, heard[1] - low), slice(start - heard[0], end - heard[0])
@@ -92,9 +101,10 @@ def _judge(
         probabilities, strangeness = model.learned.assess(features, runs)
     else:
         parts = in_batches(
-            lambda some: model.learned.assess(features[some], runs[some]), everything, progress.part(0.8, 1)
+            lambda some: model.learned.assess(features[some], runs[some]), everything, progress.part(0.8, 0.9)
         )
         probabilities, strangeness = map(np.concatenate, zip(*parts, strict=True))
     related = relatedness(stream)[batch.heard] if model.learned.pools_events else np.zeros(len(rows))
-    classes, sureness = model.learned.conclude(probabilities, strangeness, heard, related)
+    company = model.learned.company(features, heard, related, batch.judged, progress.part(0.9, 1))
+    classes, sureness = model.learned.conclude(probabilities, strangeness, company, heard, related)
     return rows[batch.judged], classes[batch.judged], sureness[batch.judged]

@@ -117,7 +117,9 @@ def prepare(projects: Sequence[Project], settings: TrainingSettings, progress: P
         )
         if domains:
             definition = replace(extended, domains=domains)
-        if recipe.is_narrow and settings.method == AUTO and domains == (SHAPE,):
+        if settings.method == AUTO and domains and not recipe.is_narrow:
+            recipe = replace(recipe, judges_company=True)
+        elif settings.method == AUTO and domains == (SHAPE,):
             recipe = replace(
                 recipe,
                 hardy=method.classifiers,

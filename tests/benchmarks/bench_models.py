@@ -73,15 +73,15 @@ def simulated(folder, quick):
                 met=kept >= 0.95,
             )
 
-        strangers = {"interference, unlike every trained kind": verdicts(auto, strange)}
-        for kind in ("vibration", "leak"):
-            without = train(pure, TrainingSettings(left_out=(kind,), clean=False)).model
-            strangers[f"{kind}, which overlaps trained kinds"] = verdicts(without)[truth == kind]
+        strangers = {"interference": verdicts(auto, strange)}
+        for kind in NOISES:
+            without = train(pure, TrainingSettings(left_out=(kind,))).model
+            strangers[kind] = verdicts(without)[truth == kind]
         for kind, names in strangers.items():
-            share = (names == "unknown").mean()
+            share, kept = (names == "unknown").mean(), np.isin(names, ["unknown", "corrosion", "leak"]).mean()
             yield Figure(
                 f"Called unknown when not trained on: simulated {kind}",
-                f"{share:.0%}",
+                f"{share:.0%}; {1 - kept:.0%} removed as a noise",
                 "",
                 "most",
                 share > 0.5,

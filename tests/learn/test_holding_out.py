@@ -99,10 +99,10 @@ def test_the_loss_limit_holds_on_new_hits_and_costs_what_the_curve_says():
     random, rule = np.random.default_rng(3), Rule(4, corrosion=0)
     truth = random.integers(4, size=8000)
     probabilities = noisy_probabilities(random, truth)
-    predicted, _ = rule.decide(probabilities, np.zeros(8000))
+    predicted, _ = rule.decide(probabilities, *np.zeros((2, 8000)))
     held_out = HeldOut(truth, predicted, probabilities[:, 0].astype(np.float32), truth, truth)
     limited = replace(rule, keep_above=held_out.threshold(rule, 0.02))
-    later, _ = limited.decide(noisy_probabilities(random, truth), np.zeros(8000))
+    later, _ = limited.decide(noisy_probabilities(random, truth), *np.zeros((2, 8000)))
     assert held_out.outcome(rule)[0] > 0.1 and held_out.outcome(limited)[0] <= 0.02
     assert (later[truth == 0] != 0).mean() == pytest.approx(0.02, abs=0.01)
     curve = held_out.trade_off(rule)
@@ -112,7 +112,9 @@ def test_the_loss_limit_holds_on_new_hits_and_costs_what_the_curve_says():
 
 def test_a_possible_leak_or_a_stranger_is_never_called_noise():
     probabilities = np.array([[0.05, 0.6, 0.35], [0.0, 0.99, 0.01], [0.0, 0.99, 0.01]])
-    classes, confidence = Rule(3, corrosion=0, leak=2).decide(probabilities, np.array([0.1, 0.1, 2.0]))
+    classes, confidence = Rule(3, corrosion=0, leak=2).decide(
+        probabilities, np.array([0.1, 0.1, 2.0]), np.zeros(3)
+    )
     assert classes.tolist() == [2, 1, 3] and confidence[2] < 0.5
 
 

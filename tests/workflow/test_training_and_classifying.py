@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from aeinspect.learn.company import STRETCH
 from aeinspect.learn.methods import METHODS, Split, TrainingSettings
 from aeinspect.simulate.scenario import Instrument, Period, Scenario, ring_tank
 from aeinspect.simulate.simulation import Simulation
@@ -61,6 +62,18 @@ def test_an_unfamiliar_source_is_unknown_and_flagged(project, model):
     add_simulated(project, survey(["interference"], 60))
     done = classify(project, model)
     assert (predicted_names(project) == "unknown").mean() > 0.8 and "unlike" in done.warnings[0]
+
+
+def test_a_leak_that_was_never_labelled_is_not_taken_for_the_noise_that_it_resembles(project, tmp_path):
+    with Project.create(tmp_path / "no leak.h5") as run:
+        add_simulated(run, training_run(["fluid", "impact"], tank=TANK, seed=3))
+        model = train(run, TrainingSettings()).model
+    truth = add_simulated(project, survey(["corrosion", "fluid", "impact", "leak"], 32)).kind_name
+    classify(project, model)
+    names = predicted_names(project)
+    assert (names[truth == "leak"] == "unknown").mean() > 0.5 and (names == truth)[
+        truth != "leak"
+    ].mean() > 0.85
 
 
 def test_confusion_cells_open_their_hits(labelled, training):
@@ -129,14 +142,15 @@ def test_windows_that_differ_in_name_only_score_as_guessing(project):
 def test_live_classifying_ends_as_classifying_afterwards(project, labelled, model, method):
     if method == "crf":
         model = train(labelled, TrainingSettings("crf", clean=False)).model
-    simulation, random = Simulation(survey(events=20, events_per_s=2)), np.random.default_rng(0)
-    blocks = [simulation.block(start, start + 23, 0.7) for start in range(0, len(simulation), 23)]
+    simulation, random = Simulation(survey(events=115, events_per_s=2)), np.random.default_rng(0)
+    assert len(simulation) > 2 * STRETCH and model.learned.judges_company == (method == "auto")
+    blocks = [simulation.block(start, start + 131, 0.7) for start in range(0, len(simulation), 131)]
     add(project, simulation.recording, [])
     # Instruments write some hits late.
     for index in np.argsort(np.arange(len(blocks)) + random.normal(0, 1, len(blocks))):
         with project.transaction() as change:
             change.append_block(0, blocks[index])
-        while classify_new(project, model, limit=20):
+        while classify_new(project, model, limit=100):
             assert (predicted(project.state) == -1).any()
     live = predicted(project.state), confidence(project.state)
     classify(project, model)
