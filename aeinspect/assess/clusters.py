@@ -15,6 +15,8 @@ _CHANCE_A_CIRCLE = 0.002
 _LEAST_CONTRAST = 2.0
 _SADDLE_SHARE = 0.7
 _SADDLE_DEVIATIONS = 3.0
+# A noise is sounding within this many of its usual gaps from any of its events.
+_SOUNDING_GAPS = 4
 
 
 @dataclass(frozen=True)
@@ -103,3 +105,18 @@ def concentration_of(x_m: Floats, y_m: Floats, members: Ints) -> Concentration:
     east, north = float(np.median(x_m[members])), float(np.median(y_m[members]))
     radius_m = np.quantile(np.hypot(x_m[members] - east, y_m[members] - north), 0.9)
     return Concentration(east, north, float(radius_m), members)
+
+
+def keeps_time_with(own_s: Floats, noise_s: Floats, valid_s: float) -> bool:
+    """Whether events at `own_s` would be no cluster at the rate that they have while a noise is silent.
+
+    Times are in valid seconds gone by. The noise must have been silent for half of them to tell.
+    """
+    noise_s = np.sort(noise_s)
+    if len(noise_s) < 2:
+        return False
+    reach_s = _SOUNDING_GAPS * float(np.median(np.diff(noise_s)))
+    starts_s, ends_s = np.r_[0, noise_s + reach_s], np.r_[noise_s - reach_s, valid_s]
+    silent_s, pause = np.maximum(ends_s - starts_s, 0).sum(), np.searchsorted(noise_s, own_s)
+    in_silence = np.count_nonzero((own_s >= starts_s[pause]) & (own_s <= ends_s[pause]))
+    return bool(silent_s >= valid_s / 2 and in_silence * valid_s / silent_s < FEWEST_EVENTS)

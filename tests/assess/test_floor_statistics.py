@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, spatial
 
-from aeinspect.assess.clusters import find_clusters
+from aeinspect.assess.clusters import find_clusters, keeps_time_with
 from aeinspect.assess.comparing import change_between
 from aeinspect.assess.density import CELLS_A_RADIUS, Grid, busiest_circle, density_map
 from aeinspect.assess.fates import Fate, fate_of_events
@@ -112,3 +112,13 @@ def test_an_event_falls_with_its_third_last_hit(events):
     fates = np.array([fate for hits in events for fate in hits], np.int8)
     hit_event = np.repeat(np.arange(len(events)), [len(hits) for hits in events] or 0)
     assert fate_of_events(fates, hit_event, len(events)).tolist() == [sorted(hits)[-3] for hits in events]
+
+
+def test_a_remnant_is_put_down_to_a_noise_only_if_it_stops_when_the_noise_does():
+    random = np.random.default_rng(0)
+    noise_s, with_it_s = random.uniform(300, 540, 150), random.uniform(300, 540, 15)
+    assert keeps_time_with(np.r_[with_it_s, 900], noise_s, 1500)
+    corrosion_s = np.linspace(50, 1450, 6)
+    assert not keeps_time_with(np.r_[with_it_s, corrosion_s], noise_s, 1500)
+    # A noise that hardly stops leaves no time in which corrosion could show.
+    assert not keeps_time_with(with_it_s - 290, noise_s - 290, 400)

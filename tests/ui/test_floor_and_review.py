@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from aeinspect.workflow.assess.assessment import assessment
 from aeinspect.workflow.assess.findings import clusters
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.models import MODELS
@@ -48,10 +49,11 @@ def test_a_tank_is_set_up_from_nothing_and_an_impossible_speed_refused(ui, answe
 def test_frictions_false_cluster_goes_with_the_model_and_stale_events_are_located_again(opened):
     ui = opened
     classified = {row[0]: int(row[4]) for row in cells(ui.panel("Clusters").table)}
+    sentence = assessment(ui.state).activity_sentence
     ui.click(ui.panel("Models"), "Remove predictions")
     patch, friction, other_patch = (int(row[4]) for row in cells(ui.panel("Clusters").table))
     assert classified.pop("C1") > 0.9 * patch and classified.pop("C2") > 0.9 * other_patch
-    assert classified.pop("C3 noise?", 0) < 0.2 * friction and not classified
+    assert friction > 100 and not classified and "friction events removed there" in sentence
     assert "not classified" in ui.panel("Floor").notice.text()
     before = current_events(ui.state).x_m
     ui.type(ui.panel("Tank").speed, "1400")

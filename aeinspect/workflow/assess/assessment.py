@@ -23,6 +23,7 @@ from aeinspect.workflow.assess.findings import (
     channel_activity,
     clusters,
     clusters_text,
+    left_over_sentences,
     reference_circle,
 )
 from aeinspect.workflow.assess.leaks import LEAK_TOPICS, Leaks, leaks
@@ -106,8 +107,11 @@ def _activity_sentence(state: State) -> str:
         return f"{count_of(int(counts.hits.sum()), 'hit')} counted {time}, none located; {busiest}."
     events, found = int(counts.events.sum()), clusters(state)
     rate = rate_text(per_hour(events, counts.valid_s))
-    gathered = f"with {clusters_text(found)}" if found else "with no concentration beyond chance"
-    return f"{count_of(events, 'event')} counted {time}: {rate} an hour, {gathered}."
+    left_over = left_over_sentences(state)
+    gathered = clusters_text(found) if found or left_over else "no concentration beyond chance"
+    return " ".join(
+        [f"{count_of(events, 'event')} counted {time}: {rate} an hour, with {gathered}.", *left_over]
+    )
 
 
 def _noise_sentence(state: State) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aeinspect.assess.clusters import find_clusters
+from aeinspect.assess.clusters import Concentration, find_clusters
 from aeinspect.assess.density import Circle, DensityMap, Grid, busiest_circle, density_map, settled_circle
 from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span, per_hour
 from aeinspect.survey.arrays import Array, Ints
@@ -13,7 +13,7 @@ from aeinspect.survey.classes import with_special
 from aeinspect.survey.tank import Role
 from aeinspect.survey.wording import count_of, place_text, rate_text, share_text
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, hits_in
-from aeinspect.workflow.assess.remnants import Remnants
+from aeinspect.workflow.assess.remnants import Remnant, Remnants
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS, GRADE_PROFILE
 from aeinspect.workflow.assess.timing import valid_time
 from aeinspect.workflow.classifying import CLASSIFICATION
@@ -97,6 +97,26 @@ def _energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Arr
 
 
 @derived(*FINDING_TOPICS)
+def _concentrations(state: State) -> tuple[tuple[Concentration, Remnant | None], ...]:
+    if (events := current_events(state)) is None:
+        return ()
+    rows, grid, remnants = np.flatnonzero(counted(state).events), cluster_grid(state), Remnants(state, events)
+    found = find_clusters(grid, events.x_m[rows], events.y_m[rows])
+    return tuple((spot, remnants.at(spot, rows[spot.members], grid.radius_m)) for spot in found)
+
+
+def left_over_sentences(state: State) -> list[str]:
+    """Of the concentrations that are not clusters, because they came and went with a noise."""
+    return [
+        f"{count_of(len(spot.members), 'counted event')} at "
+        f"{place_text(spot.x_m, spot.y_m, required_tank(state).floor.span_m)} are no cluster: they came and "
+        f"went with the {remnant.noise} removed there."
+        for spot, remnant in _concentrations(state)
+        if remnant and remnant.kept_time
+    ]
+
+
+@derived(*FINDING_TOPICS)
 def clusters(state: State) -> tuple[Cluster, ...]:
     """The most active first."""
     events, counts = current_events(state), counted(state)
@@ -105,8 +125,11 @@ def clusters(state: State) -> tuple[Cluster, ...]:
     rows, grid, profile = np.flatnonzero(counts.events), cluster_grid(state), state.get(GRADE_PROFILE)
     x_m, y_m, names = events.x_m[rows], events.y_m[rows], with_special(state.get(CLASSES))
     event_energy_j = _energy_by(state, event_of_hits(state) + 1, slice(None), len(events) + 1)[1:]
-    found, remnants = [], Remnants(state, events)
-    for number, spot in enumerate(find_clusters(grid, x_m, y_m), 1):
+    lasting = [
+        (spot, remnant) for spot, remnant in _concentrations(state) if not (remnant and remnant.kept_time)
+    ]
+    found = []
+    for number, (spot, remnant) in enumerate(lasting, 1):
         members, grade = rows[spot.members], ""
         if profile and profile.located_limits:
             circle = settled_circle(
@@ -121,9 +144,10 @@ def clusters(state: State) -> tuple[Cluster, ...]:
             f"{count_of(len(members), 'event')} at {place_text(spot.x_m, spot.y_m, grid.floor.span_m)}, "
             f"{rate_text(rate)} per valid hour ({mix_text})."
         )
-        if noise := remnants.noise_behind(spot, grid.radius_m):
+        if remnant:
             sentence += (
-                f" It may be left-over noise: the model lets this many through of the {noise} removed there."
+                " It may be left-over noise: the model lets this many through of the "
+                f"{remnant.noise} removed there."
             )
         found.append(
             Cluster(
@@ -138,7 +162,7 @@ def clusters(state: State) -> tuple[Cluster, ...]:
                 three_sensor_events=int(events.three_sensor[members].sum()),
                 grade=grade,
                 event_rows=members,
-                is_remnant=bool(noise),
+                is_remnant=bool(remnant),
                 sentence=sentence,
             )
         )

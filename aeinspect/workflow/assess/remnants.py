@@ -1,20 +1,32 @@
 """Whether a cluster is no more than what the model is known to let through of a noise at the same place."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from aeinspect.assess.clusters import Concentration
+from aeinspect.assess.clusters import Concentration, keeps_time_with
 from aeinspect.assess.fates import Fate
-from aeinspect.survey.arrays import Floats
+from aeinspect.survey.arrays import Floats, Ints
 from aeinspect.survey.classes import Meaning
 from aeinspect.survey.events import Events
 from aeinspect.workflow.assess.counting import counted
+from aeinspect.workflow.assess.timing import valid_time
 from aeinspect.workflow.classifying import classifying_model
 from aeinspect.workflow.labels import CLASSES
+from aeinspect.workflow.locating import event_timeline_s
 from aeinspect.workflow.state import State
 
 _DEVIATIONS = 2.5
 # With less noise than this for each counted event, even a poor model does not explain the cluster.
 _LEAST_NOISE_RATIO = 3
+
+
+@dataclass(frozen=True)
+class Remnant:
+    """`noise` is like "130 friction events". What `kept_time` stopped with it, as corrosion would not."""
+
+    noise: str
+    kept_time: bool
 
 
 def _let_through(state: State) -> Floats:
@@ -32,19 +44,22 @@ def _let_through(state: State) -> Floats:
 class Remnants:
     def __init__(self, state: State, events: Events) -> None:
         counts = counted(state)
-        removed = counts.event_fate == Fate.NOISE
-        self._x_m, self._y_m, self._class = (
-            events.x_m[removed],
-            events.y_m[removed],
-            counts.event_class[removed],
-        )
-        self._odds, self._classes = _let_through(state), state.get(CLASSES)
+        self._state, self._rows = state, np.flatnonzero(counts.event_fate == Fate.NOISE)
+        self._x_m, self._y_m = events.x_m[self._rows], events.y_m[self._rows]
+        self._class, self._odds = counts.event_class[self._rows], _let_through(state)
 
-    def noise_behind(self, spot: Concentration, reach_m: float) -> str:
-        """The noise that the cluster may be left over from, or "" if it is too large for that."""
+    def at(self, spot: Concentration, event_rows: Ints, reach_m: float) -> Remnant | None:
+        """None if the cluster of these events is too large to be left over from a noise."""
         near = np.hypot(self._x_m - spot.x_m, self._y_m - spot.y_m) <= max(reach_m, spot.radius_m)
-        removed, size = np.bincount(self._class[near], minlength=len(self._odds)), len(spot.members)
+        removed, size = np.bincount(self._class[near], minlength=len(self._odds)), len(event_rows)
         expected = float(removed @ self._odds)
         if removed.sum() < _LEAST_NOISE_RATIO * size or size > expected + _DEVIATIONS * np.sqrt(expected):
-            return ""
-        return f"{removed.max():,} {self._classes[removed.argmax()].name} events"
+            return None
+        kind, time, moments_s = removed.argmax(), valid_time(self._state), event_timeline_s(self._state)
+        own_s, noise_s = (
+            time.elapsed_s(moments_s[rows]) for rows in (event_rows, self._rows[near & (self._class == kind)])
+        )
+        return Remnant(
+            f"{removed[kind]:,} {self._state.get(CLASSES)[kind].name} events",
+            keeps_time_with(own_s, noise_s, time.valid_s),
+        )
