@@ -69,11 +69,11 @@ def tally(groups: Ints, values: Ints, group_count: int, value_count: int) -> Int
 
 def fate_of_events(hit_fate: Ints, hit_event: Ints, event_count: int) -> Ints:
     """An event falls to the filter that leaves it too few hits to be located from."""
-    rows = np.flatnonzero(hit_event != NO_EVENT)
+    left = np.bincount(hit_event - NO_EVENT, minlength=event_count + 1)[1:]
+    rows = np.flatnonzero((hit_fate != Fate.COUNTED) & (hit_event != NO_EVENT))
     event, fate = hit_event[rows], hit_fate[rows]
-    left = np.bincount(event, minlength=event_count)
     result = np.full(event_count, Fate.COUNTED, np.int8)
-    for step in np.flatnonzero(np.bincount(fate)[: Fate.COUNTED]):
+    for step in np.flatnonzero(np.bincount(fate)):
         left -= np.bincount(event[fate == step], minlength=event_count)
         result[(left < LOCATING_HITS) & (result == Fate.COUNTED)] = step
     return result

@@ -64,7 +64,7 @@ class Heard:
 
     def deaf_s(self, acquisition: Acquisition) -> Floats:
         """For how long each hit kept its channel from hearing another."""
-        return np.nan_to_num(self.duration_s) + (acquisition.hdt_s or 0.0) + (acquisition.hlt_s or 0.0)
+        return np.fmax(self.duration_s, 0) + (acquisition.hdt_s or 0.0) + (acquisition.hlt_s or 0.0)
 
     def by_channel(self, weights: Array | None = None) -> Floats:
         return np.bincount(self.column, weights, len(self.channels)).astype(float)
@@ -102,8 +102,8 @@ def channel_health(heard: Heard, acquisition: Acquisition, ongoing: bool) -> tup
     """Over the whole span, or if `ongoing` as things stand at its end."""
     counts = heard.binned(_BINS)
     judged = heard.since(heard.span_s - RECENT_S) if ongoing else heard
-    lately = heard.since(heard.span_s - _LATELY_S if ongoing else 0).by_channel()
     hits, span_s = judged.by_channel(), max(judged.span_s, 1.0)
+    lately = heard.since(heard.span_s - _LATELY_S).by_channel() if ongoing else hits
     busy = np.minimum(judged.by_channel(judged.deaf_s(acquisition)) / span_s, 1)
     clipped = judged.by_channel(judged.amplitude_db >= (acquisition.full_scale_db or np.inf) - 1)
 

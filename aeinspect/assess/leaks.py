@@ -38,12 +38,13 @@ class LeakIndication:
 
 def _minutes(heard: Heard, weights: Array | None) -> Array:
     """Sums by channel over each minute, taken every ten seconds."""
-    stretch = (heard.time_s.clip(0) // _STRETCH_S).astype(np.int64)
+    stretch = (heard.time_s.clip(0) / _STRETCH_S).astype(np.int64)
     # Long silences are cut to a minute, so that a recording of months needs no more memory than its hits.
-    used = np.flatnonzero(np.bincount(stretch))
-    place = np.minimum(np.diff(used, prepend=0), _STRETCHES).cumsum()
+    place = np.bincount(stretch)
+    used = np.flatnonzero(place)
+    place[used] = np.minimum(np.diff(used, prepend=0), _STRETCHES).cumsum()
     shape = (int(place.max(initial=0)) + 1, len(heard.channels))
-    cells = place[np.searchsorted(used, stretch)] * shape[1] + heard.column
+    cells = place[stretch] * shape[1] + heard.column
     running = np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).cumsum(axis=0)
     running = np.pad(running, ((_STRETCHES, 0), (0, 0)))
     return running[_STRETCHES:] - running[:-_STRETCHES]

@@ -12,13 +12,13 @@ from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.classes import with_special
 from aeinspect.survey.tank import Role
 from aeinspect.survey.wording import count_of, place_text, rate_text, share_text
-from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, hits_in
+from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, event_count, hits_in
 from aeinspect.workflow.assess.remnants import Remnant, Remnants
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS, GRADE_PROFILE
 from aeinspect.workflow.assess.timing import valid_time
 from aeinspect.workflow.classifying import CLASSIFICATION
 from aeinspect.workflow.labels import CLASSES
-from aeinspect.workflow.locating import current_events, event_of_hits, event_timeline_s
+from aeinspect.workflow.locating import EVENT_TOPICS, current_events, event_of_hits, event_timeline_s
 from aeinspect.workflow.models import MODELS
 from aeinspect.workflow.state import State, derived
 from aeinspect.workflow.tank_setup import TANK, required_tank
@@ -96,6 +96,11 @@ def _energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Arr
     return np.bincount(group[known], energy_j[known], count) if known.any() else np.full(count, np.nan)
 
 
+@derived(*EVENT_TOPICS)
+def _event_energy_j(state: State) -> Array:
+    return _energy_by(state, event_of_hits(state) + 1, slice(None), event_count(state) + 1)[1:]
+
+
 @derived(*FINDING_TOPICS)
 def _concentrations(state: State) -> tuple[tuple[Concentration, Remnant | None], ...]:
     if (events := current_events(state)) is None:
@@ -124,7 +129,6 @@ def clusters(state: State) -> tuple[Cluster, ...]:
         return ()
     rows, grid, profile = np.flatnonzero(counts.events), cluster_grid(state), state.get(GRADE_PROFILE)
     x_m, y_m, names = events.x_m[rows], events.y_m[rows], with_special(state.get(CLASSES))
-    event_energy_j = _energy_by(state, event_of_hits(state) + 1, slice(None), len(events) + 1)[1:]
     lasting = [
         (spot, remnant) for spot, remnant in _concentrations(state) if not (remnant and remnant.kept_time)
     ]
@@ -157,7 +161,7 @@ def clusters(state: State) -> tuple[Cluster, ...]:
                 radius_m=spot.radius_m,
                 events=len(members),
                 events_per_hour=rate,
-                energy_j=float(event_energy_j[members].sum()),
+                energy_j=float(_event_energy_j(state)[members].sum()),
                 mix_text=mix_text,
                 three_sensor_events=int(events.three_sensor[members].sum()),
                 grade=grade,
