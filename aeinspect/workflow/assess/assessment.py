@@ -14,13 +14,11 @@ from aeinspect.assess.verdict import Checked, Validity, Verdict, judge
 from aeinspect.survey.classes import UNLABELLED
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.wording import count_of, minutes_text, rate_text
+from aeinspect.workflow.assess.by_channel import ChannelActivity, busiest_channel, channel_activity
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.findings import (
     FINDING_TOPICS,
-    ChannelActivity,
     Cluster,
-    busiest_channel,
-    channel_activity,
     clusters,
     clusters_text,
     left_over_sentences,

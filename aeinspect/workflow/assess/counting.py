@@ -6,7 +6,7 @@ import numpy as np
 
 from aeinspect.assess.fates import FATE_TITLES, Fate, LedgerLine, fate_of_events, ledger
 from aeinspect.assess.voting import EventClasses, is_leak, vote
-from aeinspect.survey.arrays import Floats, Ints, Mask
+from aeinspect.survey.arrays import Array, Floats, Ints, Mask
 from aeinspect.survey.classes import UNKNOWN, UNLABELLED, Meaning, has_meaning
 from aeinspect.survey.events import NO_EVENT
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, ruled_hits
@@ -70,6 +70,12 @@ def events_mostly_of(state: State, hits: Mask) -> Mask:
     if events is None:
         return np.zeros(0, bool)
     return 2 * np.bincount(events.hit_event[hits] + 1, minlength=len(events) + 1)[1:] > events.sensors
+
+
+def energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Array:
+    energy_j = state.hits["energy_j"][rows]
+    known = ~np.isnan(energy_j)
+    return np.bincount(group[known], energy_j[known], count) if known.any() else np.full(count, np.nan)
 
 
 def _by_measurement(state: State) -> tuple[Ints, Ints]:

@@ -1,6 +1,5 @@
-"""Where the counted activity is: clusters, the busiest circle, density, and activity by channel."""
+"""Where the counted activity is: clusters, the busiest circle and density."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +9,8 @@ from aeinspect.assess.density import Circle, DensityMap, Grid, busiest_circle, d
 from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span, per_hour
 from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.classes import with_special
-from aeinspect.survey.tank import Role
 from aeinspect.survey.wording import count_of, place_text, rate_text, share_text
-from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, event_count, hits_in
+from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, energy_by, event_count
 from aeinspect.workflow.assess.remnants import Remnant, Remnants
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS, GRADE_PROFILE
 from aeinspect.workflow.assess.timing import valid_time
@@ -21,7 +19,7 @@ from aeinspect.workflow.labels import CLASSES
 from aeinspect.workflow.locating import EVENT_TOPICS, current_events, event_of_hits, event_timeline_s
 from aeinspect.workflow.models import MODELS
 from aeinspect.workflow.state import State, derived
-from aeinspect.workflow.tank_setup import TANK, required_tank
+from aeinspect.workflow.tank_setup import required_tank
 
 FINDING_TOPICS = (*COUNT_TOPICS, GRADE_PROFILE, CLASSIFICATION, MODELS)
 
@@ -54,21 +52,6 @@ class Cluster:
         return f"C{self.number}" + " noise?" * self.is_remnant
 
 
-@dataclass(frozen=True)
-class ChannelActivity:
-    """Rates are of counted hits in its own valid time. Guards and disabled sensors are not `graded`."""
-
-    channel: int
-    recorded_hits: int
-    counted_hits: int
-    unlocated_hits: int
-    valid_s: float
-    hits_per_hour: float
-    unlocated_per_hour: float
-    energy_j: float
-    graded: bool
-
-
 def clusters_text(found: tuple[Cluster, ...]) -> str:
     remnants = sum(each.is_remnant for each in found)
     return count_of(len(found) - remnants, "cluster") + f", and {remnants} that may be left-over noise" * (
@@ -90,15 +73,9 @@ def reference_share(state: State) -> float:
     )
 
 
-def _energy_by(state: State, group: Ints, rows: Ints | slice, count: int) -> Array:
-    energy_j = state.hits["energy_j"][rows]
-    known = ~np.isnan(energy_j)
-    return np.bincount(group[known], energy_j[known], count) if known.any() else np.full(count, np.nan)
-
-
 @derived(*EVENT_TOPICS)
 def _event_energy_j(state: State) -> Array:
-    return _energy_by(state, event_of_hits(state) + 1, slice(None), event_count(state) + 1)[1:]
+    return energy_by(state, event_of_hits(state) + 1, slice(None), event_count(state) + 1)[1:]
 
 
 @derived(*FINDING_TOPICS)
@@ -199,42 +176,3 @@ def density(state: State, raw: bool = False, within: Span = WHOLE_TIMELINE) -> D
     kept = (counts.raw if raw else counts.events) & (moments_s >= within[0]) & (moments_s <= within[1])
     seconds = time.seconds(time.is_raw if raw else time.is_valid, within)
     return density_map(cluster_grid(state), events.x_m[kept], events.y_m[kept], seconds)
-
-
-@derived(*COUNT_TOPICS)
-def channel_activity(state: State) -> tuple[ChannelActivity, ...]:
-    if not len(state.hits):
-        return ()
-    time, counts, tank = valid_time(state), counted(state), state.get(TANK)
-    column, size, kept = time.column_of(state.hits["channel"]), len(time.channels), counts.hits
-    rows = np.flatnonzero(kept)
-    columns = (
-        time.channels,
-        np.bincount(column, minlength=size),
-        np.bincount(column[rows], minlength=size),
-        np.bincount(column[kept & ~hits_in(state, counts.events)], minlength=size),
-        time.channel_s,
-        _energy_by(state, column[rows], rows, size),
-    )
-    ungraded = {s.channel for s in (tank.sensors if tank else ()) if s.role == Role.GUARD or not s.enabled}
-    return tuple(
-        ChannelActivity(
-            channel=channel,
-            recorded_hits=recorded,
-            counted_hits=hits,
-            unlocated_hits=unlocated,
-            valid_s=valid_s,
-            hits_per_hour=per_hour(hits, valid_s),
-            unlocated_per_hour=per_hour(unlocated, valid_s),
-            energy_j=energy_j,
-            graded=channel not in ungraded,
-        )
-        for channel, recorded, hits, unlocated, valid_s, energy_j in zip(
-            *(values.tolist() for values in columns), strict=True
-        )
-    )
-
-
-def busiest_channel(state: State) -> ChannelActivity | None:
-    graded = [each for each in channel_activity(state) if each.graded and not math.isnan(each.hits_per_hour)]
-    return max(graded, key=lambda each: each.hits_per_hour, default=None)
