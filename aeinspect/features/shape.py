@@ -23,6 +23,11 @@ _BROAD_BANDS = 8
 _FLOOR = 1e-4
 _LEAST_SAMPLES = 128
 
+_BAND_NAMES = (
+    *(f"band_{index + 1}" for index in range(_BANDS)),
+    *("below_bands", "above_bands"),
+    *(f"broad_band_{index + 1}" for index in range(_BROAD_BANDS)),
+)
 NAMES = (
     *(f"envelope_segment_{index + 1}" for index in range(_SEGMENTS)),
     *(f"envelope_after_onset_{index + 1}" for index in range(len(_ONSET_EDGES) - 1)),
@@ -30,12 +35,12 @@ NAMES = (
     *(f"envelope_modulation_{index + 1}" for index in range(len(_MODULATION_EDGES) - 1)),
     *(f"time_to_{round(100 * share)}_percent_energy" for share in _ENERGY_SHARES[1:]),
     *("time_to_peak", "peak_over_rms", "peakedness", "envelope_flatness", "envelope_roughness"),
-    *(f"band_{index + 1}" for index in range(_BANDS)),
-    *("below_bands", "above_bands"),
-    *(f"broad_band_{index + 1}" for index in range(_BROAD_BANDS)),
+    *_BAND_NAMES,
     *(f"early_over_whole_band_{index + 1}" for index in range(_BROAD_BANDS)),
     *("band_centre", "band_spread", "band_flatness", "tonality", "early_centre_shift"),
 )
+# Those that a sensor's own response leaves much as they are.
+UNCOLOURED_NAMES = tuple(name for name in NAMES if name not in (*_BAND_NAMES, "band_centre"))
 
 
 def shape_family(band_hz: Band) -> Family:

@@ -7,7 +7,6 @@ import numpy as np
 
 from aeinspect.learn.calibration import fit_sharpness, softmax, squared_error
 from aeinspect.learn.classifier import Tuning
-from aeinspect.learn.company import fit_company_limits
 from aeinspect.learn.familiarity import VIEWS, fit_limits
 from aeinspect.learn.interleaving import interleaved
 from aeinspect.learn.pooling import relatedness
@@ -45,6 +44,9 @@ class Plan:
         """Its classes are those among the labels, in order."""
         rows = trained_rows(labels, limit)
         seen = self.labelled.take(rows).relabelled(labels[rows])
+        if rule := recipe.company:
+            strict = np.flatnonzero(np.isin(np.unique(labels[rows]), rule.strict_classes))
+            recipe = replace(recipe, company=replace(rule, strict_classes=strict))
         return fit_predictor(self.features[rows], self.tolerances, seen, recipe, tuning, progress)
 
 
@@ -82,12 +84,13 @@ def choose(plan: Plan, recipes: Sequence[Recipe], tuning: Tuning, progress: Prog
         for member, scores in zip(predictor.members, best.scores, strict=True)
     )
     typical, limits = fit_limits(best.distances[trusted], classes, best.recipe.is_lenient)
-    company_limits = fit_company_limits(best.company[trusted], classes, predictor.familiarity)
-    predictor = replace(
-        predictor, members=members, typical=typical, limits=limits, company_limits=company_limits
+    company, rule = predictor.company, best.recipe.company
+    company = (
+        company.calibrated(best.company[trusted], classes, rule.usual_share) if company and rule else None
     )
-    company = predictor.company_strangeness(best.company)
-    return Chosen(predictor, best.rows, *predictor.combine(best.scores, best.distances), company)
+    predictor = replace(predictor, members=members, typical=typical, limits=limits, company=company)
+    of_company = company.strangeness(best.company) if company else np.zeros(len(best.rows))
+    return Chosen(predictor, best.rows, *predictor.combine(best.scores, best.distances), of_company)
 
 
 def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Trial:
@@ -112,10 +115,11 @@ def _try(plan: Plan, recipe: Recipe, tuning: Tuning, progress: Progress) -> _Tri
         results = _raw(predictor, plan.features, held, step.part(0.8, 0.9))
         for whole, found in zip([*scores, distances], zip(*results, strict=True), strict=True):
             whole[np.ix_(held, present)] = np.vstack(found)
-        if recipe.judges_company:
-            stream = labelled.stream.take(held)
-            company[np.ix_(held, present)] = predictor.company(
-                plan.features[held], stream, relatedness(stream), step.part(0.9, 1)
+        if predictor.company:
+            held, usable = np.sort(held), np.ones(len(held), bool)
+            scaled, stream = predictor.scaled(plan.features[held], usable), labelled.stream.take(held)
+            company[np.ix_(held, present)] = predictor.company.distances(
+                scaled, usable, stream, relatedness(stream), step.part(0.9, 1)
             )
         scored[held] = True
     rows = np.flatnonzero(scored)

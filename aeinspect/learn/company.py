@@ -4,9 +4,11 @@ A source sounds again and again. Averaging a hit's look-alikes from other events
 what is left shows whether they centre on a trained class or somewhere else.
 """
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 
-from aeinspect.learn.familiarity import Familiarity
+from aeinspect.learn.familiarity import fit_familiarity
 from aeinspect.learn.pooling import Stream, pooled_share
 from aeinspect.survey.arrays import Floats, Ints, Mask
 from aeinspect.survey.parallel import parallel_map
@@ -17,69 +19,110 @@ STRETCH = 1_024
 _LOOK_ALIKES = 80
 # A rare hit has to borrow look-alikes from other classes, so they count only as far as it follows them.
 _LEASH = 1.5
-_USUAL_SHARE = 0.95
 # Another tank moves every class a little. A new kind differs about as much as the trained ones do.
 _LEAST_SHARE_OF_GAP = 2 / 3
 
 
-def company_distances(
-    scaled: Floats,
-    usable: Mask,
-    stream: Stream,
-    related: Floats,
-    familiarity: Familiarity,
-    progress: Progress,
-    first: int = 0,
-) -> Floats:
-    """By hit from `first` on, and by class. Stretches begin at `first`, and the last reaches back to be full.
+@dataclass(frozen=True)
+class CompanyRule:
+    """What `fit_company` and `Company.calibrated` are given."""
 
-    The distance is 0 for a hit that is not `usable`, or that has too few others about it.
+    columns: Ints
+    strict_classes: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    usual_share: float = 0.99
+
+
+@dataclass(frozen=True)
+class Company:
+    """`whiteners` turn a difference from each class's mean into unit noise, and `shared` one between hits.
+
+    `limits` are by class, and empty until held-out hits have given them.
     """
-    share = pooled_share(stream, related).astype(np.float32)
 
-    def of_stretch(start: int) -> Floats:
-        end = min(start + STRETCH, len(scaled))
-        low = max(0, end - STRETCH)
-        rows, distances = low + np.flatnonzero(usable[low:end]), np.zeros((end - low, len(familiarity.means)))
-        if len(rows) >= 2 * _LOOK_ALIKES:
-            distances[rows - low] = _distances(scaled[rows], stream.take(rows), share[rows], familiarity)
-        return distances[start - low :]
+    means: Floats
+    whiteners: Floats
+    shared: Floats
+    limits: Floats
 
-    return np.vstack(parallel_map(of_stretch, range(first, len(scaled), STRETCH), progress))
+    def distances(
+        self,
+        scaled: Floats,
+        usable: Mask,
+        stream: Stream,
+        related: Floats,
+        progress: Progress,
+        first: int = 0,
+    ) -> Floats:
+        """By hit from `first` on, and by class. Stretches begin there, and the last reaches back to be full.
+
+        The distance is 0 for a hit that is not `usable`, or that has too few others about it.
+        """
+        share = pooled_share(stream, related).astype(np.float32)
+
+        def of_stretch(start: int) -> Floats:
+            end = min(start + STRETCH, len(scaled))
+            low = max(0, end - STRETCH)
+            rows, found = (
+                low + np.flatnonzero(usable[low:end]),
+                np.zeros((end - low, len(self.means))),
+            )
+            if len(rows) >= 2 * _LOOK_ALIKES:
+                found[rows - low] = self._within(scaled[rows], stream.take(rows), share[rows])
+            return found[start - low :]
+
+        return np.vstack(parallel_map(of_stretch, range(first, len(scaled), STRETCH), progress))
+
+    def _within(self, scaled: Floats, stream: Stream, share: Floats) -> Floats:
+        together = np.abs(stream.times_s[:, None] - stream.times_s) <= stream.span_s
+        beside = (together & (stream.channels[:, None] != stream.channels)).astype(np.float32)
+        count = beside.sum(axis=1, keepdims=True)
+        pooled = scaled + share[:, None] * (beside @ scaled - count * scaled) / np.maximum(count, 1)
+
+        placed = pooled @ self.shared
+        apart = np.square(placed).sum(axis=1) - 2 * placed @ placed.T
+        apart[together] = np.inf
+        alike = apart <= np.partition(apart, _LOOK_ALIKES - 1, axis=1)[:, _LOOK_ALIKES - 1, None]
+        centres = alike.astype(np.float32) @ scaled / alike.sum(axis=1, keepdims=True, dtype=np.float32)
+
+        by_class = []
+        for mean, whitener in zip(self.means, self.whiteners, strict=True):
+            theirs, own = (centres - mean) @ whitener, (pooled - mean) @ whitener
+            length = np.linalg.norm(theirs, axis=1) + 1e-9
+            by_class.append(np.square(np.clip(_LEASH * (own * theirs).sum(axis=1) / length, 0, length)))
+        return np.where((~together).sum(axis=1) < _LOOK_ALIKES, 0, by_class).T
+
+    def strangeness(self, distances: Floats) -> Floats:
+        """It passes 1 for a stranger."""
+        return (distances / self.limits).min(axis=1)
+
+    def calibrated(self, distances: Floats, classes: Ints, usual_share: float) -> "Company | None":
+        """With limits that this share of held-out hits keep to, or None if too few had look-alikes."""
+        own = distances[np.arange(len(classes)), classes]
+        known = np.isfinite(own) & (np.nan_to_num(distances, posinf=0) > 0).any(axis=1)
+        own, classes, count = own[known], classes[known], len(self.means)
+        if len(own) < 2 * _LOOK_ALIKES:
+            return None
+        # A class with few hits takes after the others.
+        typical = (np.bincount(classes, own, count) + _LOOK_ALIKES * own.mean() + 1e-9) / (
+            np.bincount(classes, minlength=count) + _LOOK_ALIKES
+        )
+        gaps = np.square((self.means - self.means[:, None]) @ self.whiteners).sum(axis=2)
+        np.fill_diagonal(gaps, np.inf)
+        usual = typical * np.quantile(own / typical[classes], usual_share)
+        return replace(self, limits=np.maximum(usual, _LEAST_SHARE_OF_GAP**2 * gaps.min(axis=1)) + 1e-9)
 
 
-def _distances(scaled: Floats, stream: Stream, share: Floats, familiarity: Familiarity) -> Floats:
-    together = np.abs(stream.times_s[:, None] - stream.times_s) <= stream.span_s
-    beside = (together & (stream.channels[:, None] != stream.channels)).astype(np.float32)
-    count = beside.sum(axis=1, keepdims=True)
-    pooled = scaled + share[:, None] * (beside @ scaled - count * scaled) / np.maximum(count, 1)
-
-    placed = pooled @ familiarity.shared
-    apart = np.square(placed).sum(axis=1) - 2 * placed @ placed.T
-    apart[together] = np.inf
-    alike = apart <= np.partition(apart, _LOOK_ALIKES - 1, axis=1)[:, _LOOK_ALIKES - 1, None]
-    centres = alike.astype(np.float32) @ scaled / alike.sum(axis=1, keepdims=True, dtype=np.float32)
-
-    distances = np.empty((len(scaled), len(familiarity.means)))
-    for label, (mean, whitener) in enumerate(zip(familiarity.means, familiarity.whole, strict=True)):
-        theirs, own = ((each - mean.astype(np.float32)) @ whitener for each in (centres, pooled))
-        length = np.linalg.norm(theirs, axis=1) + 1e-9
-        distances[:, label] = np.square(np.clip(_LEASH * (own * theirs).sum(axis=1) / length, 0, length))
-    return np.where(((~together).sum(axis=1) < _LOOK_ALIKES)[:, None], 0, distances)
-
-
-def fit_company_limits(distances: Floats, classes: Ints, familiarity: Familiarity) -> Floats:
-    """By class, from held-out hits. Empty where too few of those had look-alikes to say."""
-    own = distances[np.arange(len(classes)), classes]
-    known = np.isfinite(own) & distances.any(axis=1)
-    own, classes, count = own[known], classes[known], len(familiarity.means)
-    if len(own) < 2 * _LOOK_ALIKES:
-        return np.empty(0)
-    # A class with few hits takes after the others.
-    typical = (np.bincount(classes, own, count) + _LOOK_ALIKES * own.mean()) / (
-        np.bincount(classes, minlength=count) + _LOOK_ALIKES
+def fit_company(
+    scaled: Floats, classes: Ints, tolerances: Floats, columns: Ints, strict_classes: Ints
+) -> Company:
+    """It goes by these `columns` of the features, but for the `strict_classes` by all of them."""
+    every, some = (
+        fit_familiarity(scaled[:, own], classes, tolerances[own], is_lenient=False)
+        for own in (slice(None), columns)
     )
-    gaps = familiarity.distances(familiarity.means)[..., 0] + np.diag(np.full(count, np.inf))
-    return np.maximum(
-        typical * np.quantile(own / typical[classes], _USUAL_SHARE), _LEAST_SHARE_OF_GAP**2 * gaps.min(axis=0)
-    )
+    whiteners, shared = np.zeros_like(every.whole), np.zeros((scaled.shape[1], len(columns)), np.float32)
+    whiteners[:, columns, : len(columns)] = some.whole
+    whiteners[strict_classes] = every.whole[strict_classes]
+    spread = np.mean([np.linalg.inv(each @ each.T) for each in some.whole.astype(float)], axis=0)
+    shared[columns] = np.linalg.cholesky(np.linalg.inv(spread))
+    return Company(every.means.astype(np.float32), whiteners, shared, np.empty(0))

@@ -25,13 +25,12 @@ class Familiarity:
     """For each class, its mean and the matrices that turn a hit's difference from it into unit noise.
 
     There are two views: of every feature, and of the directions along which the known classes differ,
-    which is often all that a new kind of source shows in. `shared` is the first for all classes together.
+    which is often all that a new kind of source shows in.
     """
 
     means: Floats
     whole: Floats
     telling: Floats
-    shared: Floats
 
     def distances(self, features: Floats) -> Floats:
         """Mean squared deviations, by hit, class and view."""
@@ -58,7 +57,7 @@ def fit_familiarity(features: Floats, classes: Ints, tolerances: Floats, is_leni
         whole.append(_whitener(own))
         # Another mounting moves a hit along these directions too, and few sensors cannot say how far.
         telling.append(directions @ _whitener(directions.T @ own @ directions) * (not is_lenient))
-    return Familiarity(means, *(np.array(each, np.float32) for each in (whole, telling, _whitener(shared))))
+    return Familiarity(means, np.array(whole, np.float32), np.array(telling, np.float32))
 
 
 def _whitener(covariance: Floats) -> Floats:

@@ -6,10 +6,9 @@ import numpy as np
 
 from aeinspect.learn.calibration import softmax
 from aeinspect.learn.classifier import CLASSIFIERS, Examples, Fitted, Tuning, classifier
-from aeinspect.learn.company import company_distances
+from aeinspect.learn.company import Company, CompanyRule, fit_company
 from aeinspect.learn.familiarity import VIEWS, Familiarity, fit_familiarity
 from aeinspect.learn.methods import NO_SELECTOR
-from aeinspect.learn.pooling import Stream
 from aeinspect.learn.scaling import Scaling, fit_scaling
 from aeinspect.learn.selectors import Ranking, rank
 from aeinspect.learn.steps import steps
@@ -31,7 +30,7 @@ class Recipe:
     `is_narrow` says that the hits come from too few sensors to show how sensors differ. The `hardy`
     classifiers then train on hits with rows of `disturbances` added: what other mountings do to features.
     `is_lenient` lets a hit lie as far out as another mounting might put it before it is a stranger.
-    `judges_company` also makes it one by where its look-alikes centre.
+    With `company`, its look-alikes can also make it one.
     """
 
     columns: Ints
@@ -40,7 +39,7 @@ class Recipe:
     feature_count: int = 0
     is_narrow: bool = False
     is_lenient: bool = False
-    judges_company: bool = False
+    company: CompanyRule | None = None
     hardy: tuple[str, ...] = ()
     disturbances: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
@@ -58,7 +57,6 @@ class Predictor:
     """Its probabilities are the mean of its members'. A hit beyond every class's `limits` is a stranger.
 
     Hardy members are blunter, and take over from the others as a hit lies further out than is `typical`.
-    `company_limits` are for the centre of a hit's look-alikes, and empty where that is not judged.
     """
 
     columns: Ints
@@ -67,7 +65,7 @@ class Predictor:
     familiarity: Familiarity
     typical: Floats
     limits: Floats
-    company_limits: Floats = field(default_factory=lambda: np.empty(0))
+    company: Company | None
 
     @property
     def is_sequence(self) -> bool:
@@ -91,19 +89,11 @@ class Predictor:
             probabilities += share * (each[is_hardy].mean(axis=0) - probabilities)
         return probabilities, np.clip((distances / self.limits).max(axis=2).min(axis=1), 1e-3, UNRECOGNISABLE)
 
-    def company(
-        self, features: Floats, stream: Stream, related: Floats, progress: Progress, first: int = 0
-    ) -> Floats:
-        """The distance of each hit's look-alikes to each class."""
-        usable = has_enough(features, self.columns)
+    def scaled(self, features: Floats, usable: Mask) -> Floats:
+        """Zeros for the hits that are not usable."""
         scaled = np.zeros((len(features), len(self.columns)), np.float32)
         scaled[usable] = self.scaling.apply(features[np.ix_(usable, self.columns)])
-        return company_distances(scaled, usable, stream, related, self.familiarity, progress, first)
-
-    def company_strangeness(self, distances: Floats) -> Floats:
-        if not len(self.company_limits):
-            return np.zeros(len(distances))
-        return np.minimum((distances / self.company_limits).min(axis=1), UNRECOGNISABLE)
+        return scaled
 
 
 def has_enough(features: Floats, columns: Ints) -> Mask:
@@ -145,7 +135,10 @@ def fit_predictor(
         for (name, own, is_hardy), step in steps(jobs, progress)
     )
     familiarity = fit_familiarity(examples.features, examples.classes, slack, recipe.is_lenient)
-    return Predictor(columns, scaling, members, familiarity, *np.ones((2, labelled.class_count, VIEWS)))
+    company, unit = None, np.ones((labelled.class_count, VIEWS))
+    if (rule := recipe.company) and len(judged := np.flatnonzero(np.isin(columns, rule.columns))):
+        company = fit_company(examples.features, examples.classes, slack, judged, rule.strict_classes)
+    return Predictor(columns, scaling, members, familiarity, unit, unit, company)
 
 
 def _disturbed(examples: Examples, disturbances: Floats, seed: int) -> Examples:

@@ -17,7 +17,7 @@ from aeinspect.workflow.models import MODELS, Model
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import HITS, PREDICTIONS, Slot, State, derived
 
-_UNLIKE_SHARE = 0.2
+UNLIKE_SHARE = 0.1
 _DOUBTFUL_BELOW = 0.8
 
 
@@ -86,7 +86,7 @@ def _classify(
         hit_class[:start], sureness[first:start] = predicted(state)[:start], confidence(state)[first:start]
         for rows, found, own_sureness in results:
             hit_class[rows], sureness[rows] = indexes[found], own_sureness
-        if (unknown := np.count_nonzero(hit_class == UNKNOWN) / end) > _UNLIKE_SHARE:
+        if (unknown := np.count_nonzero(hit_class == UNKNOWN) / end) > UNLIKE_SHARE:
             notes.insert(
                 0,
                 f"This data is unlike the training data: {unknown:.0%} of the hits are unknown, and count as "

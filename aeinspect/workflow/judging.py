@@ -48,8 +48,7 @@ class _Batch:
 def _batches(state: State, model: Model, rows: Ints, first_new: int) -> list[_Batch]:
     """Of these hits of one recording, the new ones and all that they bear on."""
     times_s, span_s = state.hits["time_s"][rows], event_span_s(state)
-    reach_s = 2 * span_s if model.learned.pools_events else 0.0
-    history_s = look_back_s(span_s) if model.learned.pools_events else 0.0
+    reach_s, history_s = (2 * span_s, look_back_s(span_s)) if model.learned.hears_events else (0.0, 0.0)
 
     def around(first_s: float, last_s: float, before_s: float, after_s: float) -> tuple[float, float]:
         low_s, high_s = first_s - before_s, last_s + after_s
@@ -104,7 +103,7 @@ def _judge(
             lambda some: model.learned.assess(features[some], runs[some]), everything, progress.part(0.8, 0.9)
         )
         probabilities, strangeness = map(np.concatenate, zip(*parts, strict=True))
-    related = relatedness(stream)[batch.heard] if model.learned.pools_events else np.zeros(len(rows))
+    related = relatedness(stream)[batch.heard] if model.learned.hears_events else np.zeros(len(rows))
     company = model.learned.company(features, heard, related, batch.judged, progress.part(0.9, 1))
     classes, sureness = model.learned.conclude(probabilities, strangeness, company, heard, related)
     return rows[batch.judged], classes[batch.judged], sureness[batch.judged]

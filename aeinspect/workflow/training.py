@@ -34,6 +34,8 @@ _DOUBTFUL_BELOW = 0.5
 # Cleaning leaves the least typical corrosion in the noise, which matters once the windows held this much.
 _IMPURE_SHARE = 1 / 3
 _IMPURE_LOSS_LIMIT = 0.03
+# A poor model must let noise through rather than hide more corrosion than this.
+_MOST_LOSS = 0.1
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,8 @@ def train(
     is_mended = outcome.labels != labelled.classes
     if is_mended[labelled.classes != task.rule.corrosion].mean() > _IMPURE_SHARE:
         model = with_loss_limit(model, _IMPURE_LOSS_LIMIT)
+    elif outcome.held_out.outcome(learned.rule)[0] > _MOST_LOSS:
+        model = with_loss_limit(model, _MOST_LOSS)
     own_rows = np.where(labelled.projects == 0, prepared.hits.rows, -1)
     by_doubt = np.argsort(outcome.label_probability, kind="stable")
     doubtful = own_rows[outcome.rows[by_doubt[outcome.label_probability[by_doubt] < _DOUBTFUL_BELOW]]]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from aeinspect.features.families import time_frequency
+from aeinspect.features.shape import UNCOLOURED_NAMES
+from aeinspect.learn.company import CompanyRule
 from aeinspect.learn.decision import ABSENT, Rule
 from aeinspect.learn.methods import AUTO, METHODS, NO_SELECTOR, Split, TrainingSettings
 from aeinspect.learn.optimisers import OPTIMISERS
@@ -42,6 +44,8 @@ MOST_ITERATIONS = 10_000
 _STAND_INS = ("forest", "linear")
 _BROAD_CHANNELS = 4
 _WARINESS = 1.5
+# The envelope says enough about a source to be worth a close limit on its look-alikes.
+_USUAL_SHAPE_SHARE = 0.95
 # Another mounting or distance easily moves a share of the energy by this much, as a natural logarithm.
 _SHAPE_TOLERANCE = 1.0
 
@@ -117,9 +121,7 @@ def prepare(projects: Sequence[Project], settings: TrainingSettings, progress: P
         )
         if domains:
             definition = replace(extended, domains=domains)
-        if settings.method == AUTO and domains and not recipe.is_narrow:
-            recipe = replace(recipe, judges_company=True)
-        elif settings.method == AUTO and domains == (SHAPE,):
+        if recipe.is_narrow and settings.method == AUTO and domains == (SHAPE,):
             recipe = replace(
                 recipe,
                 hardy=method.classifiers,
@@ -132,6 +134,8 @@ def prepare(projects: Sequence[Project], settings: TrainingSettings, progress: P
         ]
     )
 
+    if not is_narrow:
+        recipe = replace(recipe, company=_company_rule(definition, keys))
     parameters = _known_parameters(features, labelled.classes)
     tolerances = np.zeros(features.shape[1])
     tolerances[extended.columns(SHAPE)] = _SHAPE_TOLERANCE
@@ -167,6 +171,19 @@ def _feature_set(
     return HIT, (f"{cause}, so the model goes by hit parameters alone.",)
 
 
+def _company_rule(definition: FeatureDefinition, keys: list[str]) -> CompanyRule:
+    if definition.domains != (SHAPE,):
+        return CompanyRule(np.arange(len(definition.names)))
+    # A mounting colours the spectrum of every hit alike, just as a new source would, so that is left out.
+    # But not where the new source could be a leak that is about to be removed as a noise.
+    may_hide_leak = CORROSION in keys and LEAK not in keys
+    return CompanyRule(
+        np.flatnonzero(np.isin(definition.names, UNCOLOURED_NAMES)),
+        np.flatnonzero([may_hide_leak and key != CORROSION for key in keys]),
+        _USUAL_SHAPE_SHARE,
+    )
+
+
 def _known_parameters(features: Floats, classes: Ints) -> Ints:
     """The hit parameters that most hits of every class have."""
     known = np.isfinite(features[:, : len(HIT_PARAMETERS)])
@@ -188,7 +205,5 @@ def _stages(recipe: Recipe, feature_set: str, of_waveform: Ints, parameters: Int
         return [recipes]
     if feature_set == AUTO:
         recipes.append(replace(recipe, columns=np.r_[parameters, of_waveform]))
-    return [
-        recipes,
-        [Recipe(parameters, _STAND_INS, is_narrow=recipe.is_narrow, is_lenient=recipe.is_lenient)],
-    ]
+    stand_in = Recipe(parameters, _STAND_INS, is_narrow=recipe.is_narrow, is_lenient=recipe.is_lenient)
+    return [recipes, [stand_in if recipe.is_narrow else replace(stand_in, company=CompanyRule(parameters))]]

@@ -1,10 +1,10 @@
 """Judging a hit by its look-alikes, on Gaussian classes whose gaps are known."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from aeinspect.learn.company import company_distances, fit_company_limits
+from aeinspect.learn.company import fit_company
 from aeinspect.learn.decision import Rule
-from aeinspect.learn.familiarity import fit_familiarity
 from aeinspect.learn.pooling import Stream
 from aeinspect.survey.progress import SILENT
 
@@ -16,19 +16,21 @@ def hits(random, centres, kinds):
     return (centres[kinds] + random.normal(size=(len(kinds), SIZE))).astype(np.float32)
 
 
-def distances(features, familiarity):
+def distances(features, company):
     count = len(features)
     stream = Stream(np.arange(count, dtype=float), np.ones(count, int), 0.01)
-    return company_distances(features, np.ones(count, bool), stream, np.zeros(count), familiarity, SILENT)
+    return company.distances(features, np.ones(count, bool), stream, np.zeros(count), SILENT)
 
 
 def judge(centres, kinds, shift=0.0):
     """The first two centres are trained on. Gives each hit's strangeness, and its own nearest distance."""
     random, classes = np.random.default_rng(0), np.arange(2000) % 2
-    familiarity = fit_familiarity(hits(random, centres, classes), classes, np.full(SIZE, 0.1), False)
-    limits = fit_company_limits(distances(hits(random, centres, classes), familiarity), classes, familiarity)
+    company = fit_company(
+        hits(random, centres, classes), classes, np.full(SIZE, 0.1), np.arange(SIZE), classes[:0]
+    )
+    company = company.calibrated(distances(hits(random, centres, classes), company), classes, 0.95)
     features = hits(random, centres + shift, kinds)
-    return (distances(features, familiarity) / limits).min(axis=1), familiarity.distances(features)[..., 0]
+    return company.strangeness(distances(features, company)), cdist(features, centres[:2])
 
 
 def test_a_new_kind_shows_in_its_look_alikes_though_not_in_single_hits():

@@ -71,9 +71,8 @@ def test_a_leak_that_was_never_labelled_is_not_taken_for_the_noise_that_it_resem
     truth = add_simulated(project, survey(["corrosion", "fluid", "impact", "leak"], 32)).kind_name
     classify(project, model)
     names = predicted_names(project)
-    assert (names[truth == "leak"] == "unknown").mean() > 0.5 and (names == truth)[
-        truth != "leak"
-    ].mean() > 0.85
+    assert (names[truth == "leak"] == "unknown").mean() > 0.5
+    assert (names == truth)[truth != "leak"].mean() > 0.85
 
 
 def test_confusion_cells_open_their_hits(labelled, training):
@@ -92,9 +91,10 @@ def test_impure_windows_lose_no_more_corrosion_than_pure_ones(project, labelled,
         add_simulated(later, survey(["corrosion"], 80))
         for source, clean in ((labelled, False), (project, False), (project, True)):
             training = train(source, TrainingSettings("knn", "shape", selector="none", clean=clean))
-            classify(later, training.model)
+            assert training.model.loss_limit == (0.03 if clean else 0.1 if source is project else None)
+            classify(later, training.model if clean else models.with_loss_limit(training.model, None))
             lost.append(np.isin(predicted_names(later), NOISES).mean())
-            assert (training.model.loss_limit is not None) == clean
+
     pure, uncleaned, cleaned = lost
     assert cleaned <= 0.05
     assert cleaned <= pure + 0.01 and uncleaned > 3 * cleaned
@@ -143,7 +143,7 @@ def test_live_classifying_ends_as_classifying_afterwards(project, labelled, mode
     if method == "crf":
         model = train(labelled, TrainingSettings("crf", clean=False)).model
     simulation, random = Simulation(survey(events=115, events_per_s=2)), np.random.default_rng(0)
-    assert len(simulation) > 2 * STRETCH and model.learned.judges_company == (method == "auto")
+    assert len(simulation) > 2 * STRETCH and model.learned.judges_company
     blocks = [simulation.block(start, start + 131, 0.7) for start in range(0, len(simulation), 131)]
     add(project, simulation.recording, [])
     # Instruments write some hits late.
