@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from operator import sub
 from pathlib import Path
 
 from aeinspect.formats.tables.cells import ClockTime, clock_time, dates_in, is_numeric
@@ -26,6 +27,7 @@ _VOCABULARY = Vocabulary(
 LAYOUT = (
     "A field log has the columns start, end and label, and optionally recording, channels, note and meaning."
 )
+_DOTTED_CLOCK = re.compile(r"([1-9]|[01][0-9]|2[0-3])\.[0-5][0-9]")
 _MEANINGS = {plain(meaning): meaning for meaning in Meaning} | {
     "excluded": Meaning.EXCLUDED,
     "exclude": Meaning.EXCLUDED,
@@ -45,7 +47,21 @@ class LoggedWindow:
 
 
 def read_logged_windows(path: Path) -> list[LoggedWindow]:
-    return [_window(entry) for entry in read_entries(path, _VOCABULARY, LAYOUT, {"start", "end", "label"})]
+    logged = [_window(entry) for entry in read_entries(path, _VOCABULARY, LAYOUT, {"start", "end", "label"})]
+    if logged and _could_be_dotted_clock(logged):
+        text = logged[0].entry.text("start")
+        cause = f'"{text}" could be a clock time or seconds. Write {text.replace(".", ":")} or {text} s.'
+        raise logged[0].entry.error(cause, "start")
+    return logged
+
+
+def _could_be_dotted_clock(logged: list[LoggedWindow]) -> bool:
+    """Like 09.05, which nobody writes for seconds, or 10.15 to 10.20, which would hold next to no hits."""
+    texts = [each.entry.text(name) for each in logged for name in ("start", "end")]
+    if logged[0].entry.columns["start"][1].unit or not all(map(_DOTTED_CLOCK.fullmatch, texts)):
+        return False
+    times = [float(text) for text in texts]
+    return any(text[0] == "0" for text in texts) or max(map(sub, times[1::2], times[::2])) < 1
 
 
 def _window(entry: Entry) -> LoggedWindow:

@@ -191,6 +191,12 @@ def locating_summary(state: State) -> str:
         return stale_reason(state)
     hits = len(state.hits)
     if not len(events):
+        recordings = state.get(RECORDINGS)
+        if len(recordings) > 1 and all(len(each.acquisition.channels) < 3 for each in recordings):
+            return (
+                f"No events among {hits:,} hits: no recording has three channels, and their clocks differ. "
+                "Put the channels of one test into one file."
+            )
         return f"No events among {hits:,} hits: nothing reached three sensors at times that fit one source."
     sentences = [
         f"Located {count_of(len(events), 'event')} from {events.sensors.sum():,} of {hits:,} "

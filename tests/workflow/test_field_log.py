@@ -94,6 +94,8 @@ def test_time_since_the_start_is_used_where_clock_times_fit_nothing(log):
         ("10:00.5,20:00.5,rain", "no hour"),
         ("14:00,14:10,rain", "night runs from 0.0 to 7200.0 s, counted from 2026-03-10 23:00:00"),
         ("1,2,Düse", "UTF-8"),
+        ("09.00,09.05,rain", "Write 09:00 or 09.00 s"),
+        ("23.10,23.25,rain", "could be a clock time or seconds"),
         ("", "no windows"),
     ],
 )

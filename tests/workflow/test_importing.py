@@ -223,3 +223,53 @@ def test_a_simulated_recording_says_so_from_a_file_or_from_memory(project, tmp_p
 def test_the_suggested_project_path_is_free(tmp_path):
     written(tmp_path / "tank 7.h5", b"")
     assert suggest_project_path([written(tmp_path / "tank 7.DTA", b"")]) == tmp_path / "tank 7 (2).h5"
+
+
+def events_table(path, keep=lambda time_s, channel: True, decimals=7, seed=0):
+    """Sixty events, each heard by four channels."""
+    random = np.random.default_rng(seed)
+    times_s = np.sort(random.uniform(0, 300, 60))[:, None] + random.uniform(0, 0.01, (60, 4))
+    rows = sorted(zip(times_s.ravel(), [1, 2, 3, 4] * 60, random.integers(35, 80, 240), strict=True))
+    lines = [f"{time_s:.{decimals}f},{channel},{db}" for time_s, channel, db in rows if keep(time_s, channel)]
+    path.write_text("\n".join(["time_s,channel,amplitude_db", *lines, ""]))
+    return path
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [lambda time_s, _: time_s < 150, lambda time_s, _: time_s >= 150],
+        [lambda time_s, _: time_s >= 150, lambda time_s, _: time_s < 150],
+        [lambda _, channel, own=own: channel == own for own in (1, 2, 3, 4)],
+    ],
+)
+def test_a_table_cut_by_time_or_channel_is_one_recording_that_the_whole_adds_nothing_to(
+    project, tmp_path, parts
+):
+    import_paths(project, [events_table(tmp_path / f"{n}.csv", keep) for n, keep in enumerate(parts)])
+    assert counts(project) == (1, 240, 0)
+    import_paths(project, [events_table(tmp_path / "whole.csv")])
+    assert counts(project) == (1, 240, 0)
+
+
+def test_two_tests_on_different_channels_stay_apart(project, tmp_path):
+    tables = [events_table(tmp_path / f"{n}.csv", lambda _, ch, n=n: ch == n, seed=n) for n in (1, 2)]
+    import_paths(project, tables)
+    assert counts(project) == (2, 120, 0)
+
+
+@pytest.mark.parametrize("decimals", [(7, 3), (3, 7), (6, 4)])
+def test_a_table_saved_again_with_rounded_times_adds_nothing(project, tmp_path, decimals):
+    for each in decimals:
+        import_paths(project, [events_table(tmp_path / f"{each}.csv", decimals=each)])
+    assert counts(project) == (1, 240, 0)
+
+
+def test_a_weather_log_beside_the_recording_is_not_taken_for_hits(project, tmp_path):
+    (folder := tmp_path / "job").mkdir()
+    events_table(folder / "hits.csv")
+    (folder / "weather.csv").write_text("time,temperature,wind\n09:00:00,12,3\n11:00:00,13,4\n")
+    assert "weather.csv: no column is known to hold a channel" in import_paths(project, [folder]).text
+    assert counts(project) == (1, 240, 0)
+    with pytest.raises(InputError, match="a channel or a hit parameter"):
+        import_paths(project, [folder / "weather.csv"])

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from aeinspect.formats.tables.cells import is_blank
 from aeinspect.formats.tables.headings import Match, Vocabulary
+from aeinspect.formats.tables.sources import NOT_DECODED, NOT_UTF8
 from aeinspect.formats.tables.table import Table, is_remark, notation_of, open_table, split_rows
 from aeinspect.survey.errors import InputError
 
@@ -42,8 +43,8 @@ class Entry:
     def text(self, name: str) -> str:
         index = self.columns[name][0] if name in self.columns else len(self.cells)
         text = self.cells[index] if index < len(self.cells) else ""
-        if "\ufffd" in text:
-            raise self.error('this text is not in UTF-8. Save the table as "CSV UTF-8" or as xlsx.', name)
+        if NOT_DECODED in text:
+            raise self.error(NOT_UTF8, name)
         if self.table.source.sheet:
             text = re.sub(r"^(-?\d+)\.0$", r"\1", text)
         else:
@@ -62,6 +63,8 @@ class Entry:
             match = self.columns[name][1]
             value, unit = self.table.notation.number(text, match.field.units)
             unit = unit or match.unit
+            if NOT_DECODED in unit:
+                raise self.error(f"its heading gives a unit, but {NOT_UTF8}", name)
             if unit and unit not in match.field.units:
                 raise ValueError(f'the unit "{unit}" is not one of {", ".join(match.field.units)}')
             return value * match.field.units[unit] if unit else value
@@ -84,7 +87,8 @@ def read_entries(path: Path, vocabulary: Vocabulary, layout: str, *required: set
         fewest = min((sorted(names - found.keys()) for names in required), key=len)
         lacking = " or ".join(fewest)
         seen = f" Its headings are: {', '.join(table.headings[:12])[:200]}." if table.headings else ""
-        raise InputError(f"there is no column for {lacking}. {layout}{seen}", path)
+        cause = NOT_UTF8 if NOT_DECODED in seen else f"there is no column for {lacking}."
+        raise InputError(f"{cause} {layout}{seen}", path)
     for name, ((first, _), *rivals) in found.items():
         if rivals:
             both = f'"{table.headings[first]}" and "{table.headings[rivals[0][0]]}"'

@@ -7,12 +7,14 @@ from statistics import median
 from aeinspect.formats.options import ColumnChoice
 from aeinspect.formats.tables.headings import Field, Vocabulary, plain, unit_named
 from aeinspect.formats.tables.hit_fields import usual_unit
+from aeinspect.formats.tables.sources import NOT_DECODED, NOT_UTF8
 from aeinspect.formats.tables.table import Table
 from aeinspect.survey.errors import InputError
 
 _MOST_COLUMNS = 1000
 # The years 2000 and 2100, as spreadsheets number days.
 _FIRST_DAY, _LAST_DAY = 36526, 73051
+_ONLY_TIMES = {"time_s", "day", "recording"}
 HOW_TO_CORRECT = "Correct it in the preview, or with --column."
 
 
@@ -74,11 +76,14 @@ def choose_columns(
                 )
             guessed.append(f'"{headings[index]}" in {unit}')
         chosen[index] = ColumnChoice(field.name, unit)
-    if "time_s" not in (choice.column for choice in chosen.values()):
-        seen = ", ".join(headings[:12])[:200]
-        problems.append(
-            f"no column is known to hold the hits' times. Its columns are: {seen}. {HOW_TO_CORRECT}"
-        )
+    held = {choice.column for choice in chosen.values()}
+    # Any log has times, and taking one for hits would add hours of quiet to the survey.
+    if "time_s" not in held or (len(headings) > 1 and not corrected and held <= _ONLY_TIMES):
+        wanted = "a channel or a hit parameter" if "time_s" in held else "the hits' times"
+        seen = f"Its columns are: {', '.join(headings[:12])[:200]}. {HOW_TO_CORRECT}"
+        problems.append(f"no column is known to hold {wanted}. {seen}")
+    if problems and any(NOT_DECODED in heading for heading in headings):
+        problems[0] = f"{NOT_UTF8} As it is, {problems[0]}"
     sentences = [f"Units that the table does not give are guessed: {', '.join(guessed)}."] if guessed else []
     if unread := [heading[:40] for index, heading in enumerate(headings) if index not in chosen]:
         sentences.append(f"Columns left out: {', '.join(unread[:20])}{'…' * (len(unread) > 20)}.")

@@ -22,6 +22,10 @@ _TEXT_WITH_POINT = re.compile(r'"-?[1-9]\d{0,2}\.\d{3}"')
 _TEXT_WITH_COMMA = re.compile(r'"-?\d[\d.]*,\d+"')
 
 
+NOT_DECODED = "\ufffd"
+NOT_UTF8 = 'its text is not in UTF-8. Save the table as "CSV UTF-8" or as xlsx.'
+
+
 def decoded(data: bytes) -> str:
     """UTF-8, or UTF-16 as Windows saves "Unicode text"."""
     return data.decode(json.detect_encoding(data), errors="replace")

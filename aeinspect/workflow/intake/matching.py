@@ -6,8 +6,25 @@ from aeinspect.survey.arrays import Array, Ints
 from aeinspect.survey.hits import Hits
 
 NO_MATCH = -1
-# Exact matches are settled first. Text formats round times, at worst to whole microseconds.
-TOLERANCES_S = (1e-9, 1.01e-6)
+# Exact matches are settled first. Text formats round times to whole microseconds, and spreadsheets further.
+_EXACT_S, _TEXT_S = 1e-9, 1.01e-6
+_ROUNDINGS_S = (1e-3, 1e-4, 1e-5)
+WIDEST_TOLERANCE_S = _TEXT_S + _ROUNDINGS_S[0] / 2
+_FEWEST_TO_SHOW_ROUNDING, _MOST_LOOKED_AT = 10, 1_000
+
+
+def _rounding_s(records: Hits) -> float:
+    times_s = records["time_s"][:_MOST_LOOKED_AT]
+    for step_s in _ROUNDINGS_S if len(times_s) >= _FEWEST_TO_SHOW_ROUNDING else ():
+        if np.abs(times_s - np.rint(times_s / step_s) * step_s).max() < 100 * _EXACT_S:
+            return step_s
+    return 0.0
+
+
+def tolerance_s(stored: Hits, records: Hits) -> float:
+    """How far apart the two may give the time of one hit."""
+    first, second = _rounding_s(stored), _rounding_s(records)
+    return _TEXT_S + (0.0 if first == second else max(first, second) / 2)
 
 
 def _has_channels(records: Hits) -> bool:
@@ -20,6 +37,7 @@ class Matcher:
     def __init__(self, stored: Hits, rows: Ints, like: Hits) -> None:
         """`rows` names the stored records. Channels count if both they and records `like` these have them."""
         self._by_channel = _has_channels(stored) and _has_channels(like)
+        self._tolerances_s = (_EXACT_S, tolerance_s(stored, like))
         keys = self._keys(stored)
         order = np.argsort(keys, kind="stable")
         self._sorted, self._rows = keys[order], rows[order]
@@ -39,9 +57,9 @@ class Matcher:
         keys = self._keys(records)
         rows = np.full(len(keys), NO_MATCH, np.int64)
         left = np.argsort(keys, kind="stable")
-        for tolerance_s in TOLERANCES_S:
-            first = np.searchsorted(self._sorted, keys[left] - 1j * tolerance_s)
-            end = np.searchsorted(self._sorted, keys[left] + 1j * tolerance_s, "right")
+        for within_s in self._tolerances_s:
+            first = np.searchsorted(self._sorted, keys[left] - 1j * within_s)
+            end = np.searchsorted(self._sorted, keys[left] + 1j * within_s, "right")
             near = first < end
             seeking, first, end = left[near], first[near], end[near]
             # Records that begin at the same place take the places from there in turn.
