@@ -37,6 +37,11 @@ class ChannelHealth:
     hits_per_s: float
     sentence: str
 
+    @property
+    def is_unheard(self) -> bool:
+        """Without a hit, while the others had too few to call it silent."""
+        return self.condition == Condition.GOOD and not self.hits_per_s
+
 
 @dataclass(frozen=True)
 class Heard:
@@ -126,7 +131,7 @@ def channel_health(heard: Heard, acquisition: Acquisition, ongoing: bool) -> tup
         own, usual = _beside_others(lately, column)
         if np.count_nonzero(lately) - bool(own) >= 2 and usual >= _DEAF_FACTOR * (own + 1):
             return Condition.SILENT, _compared(own, usual)
-        return Condition.GOOD, "shows no fault"
+        return Condition.GOOD, "shows no fault" if hits[column] else "has had no hit to judge it by"
 
     found = []
     for column, channel in enumerate(heard.channels.tolist()):

@@ -65,21 +65,31 @@ def unbroken_channels(heard: Heard, acquisition: Acquisition) -> Mask:
     return busy_s.max(axis=0) >= _UNBROKEN_SHARE * _STRETCH_S * _STRETCHES
 
 
-def leak_statement(indications: int, isolated_hits: int, overruled: int, was_sought: bool) -> str:
-    """`was_sought` says that a model which knows leaks has classified the hits."""
+@dataclass(frozen=True)
+class Search:
+    """How well leaks could be looked for. `unrecognised` names what the model made nothing of, if much."""
+
+    by_model: bool
+    by_duration: bool
+    unrecognised: str = ""
+
+
+def leak_statement(indications: int, isolated_hits: int, overruled: int, search: Search) -> str:
     if indications:
         sentences = [f"{count_of(indications, 'leak indication')} to follow up."]
-    elif was_sought:
+    elif search.by_model:
         sentences = ["No leak indication stands." if overruled else "No leak indication was found."]
-    else:
+    elif search.by_duration:
         sentences = ["No channel shows the unbroken emission of a large leak."]
-    if not was_sought:
-        sentences.append(
-            "The hits were not searched with a model trained on leaks, so a small one could be missed."
-        )
+    else:
+        sentences = ["Leaks could not be looked for: the hits have no durations, and no model knew leaks."]
+    if search.unrecognised:
+        sentences.append(f"The model did not recognise {search.unrecognised}, which could be a leak.")
+    if not search.by_model and search.by_duration:
+        sentences.append("No model trained on leaks searched the hits, so a small one could be missed.")
     if isolated_hits:
         sentences.append(
-            f"Too scattered to be an indication: {count_of(isolated_hits, 'hit')} classed as leak."
+            f"Also classed as leak, but too scattered to follow up: {count_of(isolated_hits, 'hit')}."
         )
     if overruled:
         sentences.append(f"{count_of(overruled, 'indication')} overruled in review.")

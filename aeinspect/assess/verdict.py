@@ -78,6 +78,12 @@ def judge(valid_s: float, planned_s: float, health: Sequence[ChannelHealth], che
         faults.append(
             f"Too many sensors were silent, saturated or failed a check: {channels_text(sorted(lost))}."
         )
-    if checked == Checked(None, None) and not any(each.hits_per_s for each in health):
-        faults.append("With no hits and no sensor check, nothing shows that the sensors were working.")
+    if checked == Checked(None, None):
+        unheard = [each.channel for each in health if each.is_unheard]
+        if len(unheard) == len(health):
+            faults.append("With no hits and no sensor check, nothing shows that the sensors were working.")
+        elif unheard:
+            (faults if len(unheard) > MOST_CHANNELS_LOST * len(health) else reservations).append(
+                f"There was no hit on {channels_text(unheard)}, and no sensor check to explain it."
+            )
     return Verdict(tuple(faults), tuple(reservations))

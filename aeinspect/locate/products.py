@@ -62,6 +62,17 @@ def with_product_speed(tank: Tank) -> Tank:
     return replace(tank, speed_m_per_s=speed, speed_origin=origin)
 
 
+def borrowed_speed_note(tank: Tank) -> str:
+    """Empty unless the speed is still the one listed for some other product."""
+    if (
+        tank.product.strip()
+        and not _find_product(tank.product)
+        and tank.speed_origin.startswith(LISTED_SPEED)
+    ):
+        return f'No speed of sound is listed for "{tank.product}". The one in use is {tank.speed_origin}.'
+    return ""
+
+
 def with_product(tank: Tank, product: str, temperature_c: float | None) -> Tank:
     """A listed product gives the speed as well, unless that was measured or typed. Any name is kept."""
     tank = replace(tank, product=product, temperature_c=temperature_c)

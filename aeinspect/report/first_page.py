@@ -15,7 +15,7 @@ from aeinspect.report.wording import WORDING
 from aeinspect.survey.wording import minutes_text
 from aeinspect.workflow.assess.assessment import assessment
 from aeinspect.workflow.assess.sensitivity import Sensitivity
-from aeinspect.workflow.assess.summary import Summary, summary
+from aeinspect.workflow.assess.summary import Summary, summary, unreviewed_text
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.recordings import RECORDINGS
 from aeinspect.workflow.report_details import TEXT_FIELDS, ReportDetails, tank_name
@@ -49,9 +49,11 @@ def first_page(flow: Flow, state: State, details: ReportDetails, tried: Sensitiv
     flow.facts(facts, pairs_a_row=2)
     _verdict(flow, said)
 
+    unreviewed = [f"Not reviewed by an analyst: {text}."] if (text := unreviewed_text(state)) else []
+    told = (*assessed.verdict.faults, *said.findings, *[tried.sentence] * (tried.survives is False))
     # A leak must not be what is pushed to the next page.
     findings = sorted(
-        (*said.findings, *[tried.sentence] * (tried.survives is False), *said.reasons),
+        (*told, *assessed.verdict.reservations, *unreviewed),
         key=lambda sentence: (
             not assessed.leaks.indications or not sentence.startswith((assessed.leaks.statement, "Leak"))
         ),

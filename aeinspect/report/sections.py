@@ -71,6 +71,7 @@ def results(flow: Flow, state: State) -> None:
     if assessed.channels:
         flow.heading("Activity by channel and over time", keep=120)
         flow.table(tables.channel_table(assessed))
+        flow.paragraph(WORDING["channel_note"] * bool(assessed.counted_events), SMALL)
     if assessed.valid_s and assessed.counted_hits:
         curve = activity(state).curve
         x_title, y_title = "Valid time (min)", "Counted hits so far"
@@ -228,6 +229,8 @@ def set_up(flow: Flow, state: State, details: ReportDetails) -> None:
 def provenance(flow: Flow, state: State) -> None:
     flow.heading("Limitations", keep=110)
     flow.bullets(WORDING["limitations"])
+    flow.heading("Terms", keep=110)
+    flow.facts(list(WORDING["terms"].items()))
     flow.heading("Recordings and settings", keep=130)
     for recording in state.get(RECORDINGS):
         flow.need(90)

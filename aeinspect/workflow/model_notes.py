@@ -12,6 +12,7 @@ from aeinspect.learn.training import Outcome
 from aeinspect.learn.validation import has_spare_windows
 from aeinspect.survey.arrays import Ints
 from aeinspect.survey.hits import HIT_PARAMETERS
+from aeinspect.workflow.model_features import SHAPE
 from aeinspect.workflow.training_task import Prepared
 
 _MOST_NAMED = 6
@@ -98,6 +99,11 @@ def warnings(prepared: Prepared, outcome: Outcome) -> Iterator[str]:
         yield (
             "No leak was labelled, so the model cannot name one, and may take a leak for a noise that it "
             "resembles. To look for leaks, label a window of one or train with a project that has one."
+        )
+    if task.rule.corrosion != ABSENT and prepared.definition.domains != (SHAPE,):
+        yield (
+            "The model leans on frequencies and levels. With other sensors or mountings it can take "
+            "corrosion for a noise, and the data may not show that."
         )
     for what, sources in (("recording", labelled.recordings), ("channel", labelled.stream.channels)):
         if len(labels := confounded(prepared, sources)):

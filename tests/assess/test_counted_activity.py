@@ -22,7 +22,7 @@ from aeinspect.workflow.importing import import_paths, store_recording
 from aeinspect.workflow.labelling import label_hits
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.sensor_checks import CheckPeriod, Stage, add_check_period
-from aeinspect.workflow.tank_setup import set_speed
+from aeinspect.workflow.tank_setup import set_product, set_speed, use_product_speed
 from tests.assess.surveys import (
     FRICTION,
     LEAK,
@@ -189,7 +189,7 @@ def test_slips_of_a_model_are_mentioned_but_are_no_indication(project):
     slips = np.random.default_rng(0).random(len(simulation)) < 0.02
     predict(project, slips * class_index(project, "leak"))
     leaks = assess(project).leaks
-    assert not leaks.indications and f"{slips.sum()} hits classed as leak" in leaks.statement
+    assert not leaks.indications and f"too scattered to follow up: {slips.sum()} hits" in leaks.statement
 
 
 def test_stale_events_are_not_assessed(project):
@@ -233,3 +233,46 @@ def test_hits_with_nothing_but_times(project, time_s):
     assert assess(project).counted_hits == activity(project.state).curve.hits[-1] == len(time_s)
     assert not monitor(project.state).alarms and not summary(project.state).overrulings
     assert len(sensitivity(project.state).variations) == 1
+
+
+def bare_hits(project, channels, end_s=600.0):
+    hits = Hits({"time_s": np.linspace(1, end_s - 1, len(channels)), "channel": np.array(channels)})
+    store_recording(project, Recording("bare", "test", 0, end_s), [Block(hits)])
+
+
+def test_a_source_that_the_model_does_not_recognise_is_named_as_a_possible_leak(project):
+    simulation = surveyed(project, scenario(Period(300), Period(60, {"leak": 1.0})))
+    predict(project, np.where(simulation.kind_name == "leak", UNKNOWN, 0))
+    assert "did not recognise the source of C2 or " in assess(project).leaks.statement
+
+
+def test_without_durations_or_a_model_no_search_for_leaks_is_claimed(project):
+    bare_hits(project, [1, 2, 3] * 20)
+    assert assess(project).leaks.statement.startswith("Leaks could not be looked for")
+
+
+def test_unchecked_sensors_that_heard_nothing_are_not_vouched_for(project):
+    surveyed(project, scenario(rates={}))
+    bare_hits(project, [1, 1])
+    assessed = assess(project)
+    assert (
+        assessed.verdict.validity == Validity.NOT_VALID
+        and "no hit on channels 2" in assessed.verdict.faults[0]
+    )
+
+
+def test_time_from_a_recording_that_cannot_be_located_does_not_improve_the_grade(project):
+    surveyed(project, scenario())
+    bare_hits(project, [0] * 30)
+    assert "makes the floor look quieter" in assess(project).verdict.faults[0]
+    label(project, "excluded", 0, 601, recording=1)
+    assert not assess(project).verdict.faults
+
+
+def test_a_speed_that_the_arrivals_contradict_or_that_is_another_products_is_a_reservation(project):
+    surveyed(project, scenario())
+    use_product_speed(project)
+    set_product(project, "coal tar", None)
+    assert 'listed for "coal tar"' in assess(project).verdict.reservations[0]
+    set_speed(project, 1800)
+    assert "fit a lower speed" in assess(project).verdict.reservations[0]

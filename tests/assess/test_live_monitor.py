@@ -62,7 +62,10 @@ def test_packing_up_needs_the_time_and_the_closing_check(project):
     surveyed(project, scenario(Period(360), breaks=sensor_check(TANK, 331), sensor_seed=1))
     assert "closing sensor check" in monitor(project.state).pack_up_line
     add_check_period(project, CheckPeriod(0, 330, 360, Stage.AFTER))
-    assert monitor(project.state).pack_up_line == "Yes: 5.5 of 5 planned minutes are valid."
+    assert (
+        monitor(project.state).pack_up_line
+        == "Yes: 5.5 of 5 planned minutes are valid; no opening sensor check is marked."
+    )
     label(project, "rain", 0, 90)
     assert (
         monitor(project.state).pack_up_line

@@ -1,16 +1,17 @@
 """The whole assessment of a survey in one value, for the window, the report and the commands."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from aeinspect.assess.density import Circle
-from aeinspect.assess.fates import LedgerLine
+from aeinspect.assess.fates import LOCATING_HITS, LedgerLine
 from aeinspect.assess.grading import NOT_GRADED, Grade, GradeProfile, grade
 from aeinspect.assess.health import ChannelHealth, channel_health
 from aeinspect.assess.valid_time import LostPeriod, per_hour
 from aeinspect.assess.verdict import Checked, Validity, Verdict, judge
+from aeinspect.locate.products import borrowed_speed_note
 from aeinspect.survey.classes import UNLABELLED
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.wording import count_of, minutes_text, rate_text
@@ -34,13 +35,16 @@ from aeinspect.workflow.assess.timing import (
     watched_channels,
 )
 from aeinspect.workflow.labels import predicted
-from aeinspect.workflow.locating import current_events, ensure_located, stale_reason
+from aeinspect.workflow.locating import current_events, ensure_located, fitting_speed_m_per_s, stale_reason
 from aeinspect.workflow.project import Project
-from aeinspect.workflow.recordings import RECORDINGS, timeline_s
+from aeinspect.workflow.recordings import RECORDINGS, offsets_s, timeline_s
 from aeinspect.workflow.sensor_checks import Stage, check_results
 from aeinspect.workflow.state import State, derived
+from aeinspect.workflow.tank_setup import TANK
 
 ASSESSMENT_TOPICS = (*FINDING_TOPICS, *LEAK_TOPICS)
+_SPEED_MISFIT = 0.05
+_NOTABLE_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,31 @@ def graded_rates(state: State) -> tuple[float, float]:
     )
 
 
+def _diluting(state: State) -> list[str]:
+    """Recordings whose valid time lowers the rates of located events, though they could give none."""
+    if not counted(state).raw.any():
+        return []
+    time, recordings = valid_time(state), state.get(RECORDINGS)
+    return [
+        f"{each.name} has under three channels, so its time makes the floor look quieter. Exclude it."
+        for each, offset_s in zip(recordings, offsets_s(state).tolist(), strict=True)
+        if len(each.acquisition.channels) < LOCATING_HITS
+        and time.seconds(time.is_valid, (each.start_s + offset_s, each.end_s + offset_s))
+        > _NOTABLE_SHARE * time.valid_s
+    ]
+
+
+def _speed_doubts(state: State) -> list[str]:
+    if not (tank := state.get(TANK)) or not counted(state).raw.any():
+        return []
+    if (speed := fitting_speed_m_per_s(state)) and abs(speed / tank.speed_m_per_s - 1) > _SPEED_MISFIT:
+        return [
+            f"The arrivals fit a {'higher' if speed > tank.speed_m_per_s else 'lower'} speed than the stated "
+            f"{tank.speed_m_per_s:,g} m/s, so positions are in doubt. A nearer one is {speed:,.0f} m/s."
+        ]
+    return [doubt] if (doubt := borrowed_speed_note(tank)) else []
+
+
 def _activity_sentence(state: State) -> str:
     counts, channel = counted(state), busiest_channel(state)
     if channel is None or not counts.valid_s:
@@ -131,7 +160,9 @@ def assessment(state: State) -> Assessment:
         for each in state.get(RECORDINGS)
         if each.made_up_times
     ]
-    verdict = replace(verdict, faults=(*timeless, *verdict.faults))
+    verdict = Verdict(
+        (*timeless, *_diluting(state), *verdict.faults), (*_speed_doubts(state), *verdict.reservations)
+    )
     graded = grade(profile, *rates)
     if profile and verdict.validity == Validity.NOT_VALID:
         graded = Grade(NOT_GRADED, "Not graded: the test is not valid.")

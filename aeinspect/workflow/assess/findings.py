@@ -1,5 +1,6 @@
 """Where the counted activity is: clusters, the busiest circle and density."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from aeinspect.assess.clusters import Concentration, find_clusters
 from aeinspect.assess.density import Circle, DensityMap, Grid, busiest_circle, density_map, settled_circle
 from aeinspect.assess.valid_time import WHOLE_TIMELINE, Span, per_hour
 from aeinspect.survey.arrays import Array, Ints
-from aeinspect.survey.classes import with_special
+from aeinspect.survey.classes import UNKNOWN, with_special
 from aeinspect.survey.wording import count_of, place_text, rate_text, share_text
 from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, energy_by, event_count
 from aeinspect.workflow.assess.remnants import Remnant, Remnants
@@ -22,6 +23,7 @@ from aeinspect.workflow.state import State, derived
 from aeinspect.workflow.tank_setup import required_tank
 
 FINDING_TOPICS = (*COUNT_TOPICS, GRADE_PROFILE, CLASSIFICATION, MODELS)
+_AT_SENSOR_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Cluster:
     grade: str
     event_rows: Ints
     is_remnant: bool
+    is_unrecognised: bool
     sentence: str
 
     @property
@@ -98,6 +101,15 @@ def left_over_sentences(state: State) -> list[str]:
     ]
 
 
+def _sensor_at(state: State, spot: Concentration) -> int | None:
+    tank = required_tank(state)
+    reach_m = _AT_SENSOR_SHARE * tank.floor.span_m
+    near = (
+        s.channel for s in tank.enabled_sensors if math.hypot(s.x_m - spot.x_m, s.y_m - spot.y_m) <= reach_m
+    )
+    return next(near, None)
+
+
 @derived(*FINDING_TOPICS)
 def clusters(state: State) -> tuple[Cluster, ...]:
     """The most active first."""
@@ -130,6 +142,10 @@ def clusters(state: State) -> tuple[Cluster, ...]:
                 " It may be left-over noise: the model lets this many through of the "
                 f"{remnant.noise} removed there."
             )
+        elif (channel := _sensor_at(state, spot)) is not None:
+            sentence += (
+                f" It is at sensor {channel}, where it could be pencil-lead breaks that were not marked."
+            )
         found.append(
             Cluster(
                 number=number,
@@ -144,6 +160,7 @@ def clusters(state: State) -> tuple[Cluster, ...]:
                 grade=grade,
                 event_rows=members,
                 is_remnant=bool(remnant),
+                is_unrecognised=mix[0][0] == UNKNOWN and not remnant,
                 sentence=sentence,
             )
         )

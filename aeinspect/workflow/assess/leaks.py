@@ -8,23 +8,24 @@ import numpy as np
 from aeinspect.assess.clusters import Concentration, concentration_of, find_clusters
 from aeinspect.assess.fates import Fate
 from aeinspect.assess.health import Heard
-from aeinspect.assess.leaks import LeakIndication, leak_statement, leaking_channels, unbroken_channels
+from aeinspect.assess.leaks import LeakIndication, Search, leak_statement, leaking_channels, unbroken_channels
 from aeinspect.assess.voting import is_leak
 from aeinspect.survey.arrays import Ints, Mask, mask_of
-from aeinspect.survey.classes import LEAK, UNLABELLED, Meaning, has_meaning
-from aeinspect.survey.wording import channels_text, count_of, place_text
-from aeinspect.workflow.assess.counting import COUNT_TOPICS, counted, events_mostly_of, hits_in
+from aeinspect.survey.classes import LEAK, UNKNOWN, UNLABELLED, Meaning, has_meaning
+from aeinspect.survey.wording import channels_text, count_of, place_text, share_text
+from aeinspect.workflow.assess.counting import counted, events_mostly_of, hits_in
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, ruled_hits
-from aeinspect.workflow.assess.findings import cluster_grid
+from aeinspect.workflow.assess.findings import FINDING_TOPICS, cluster_grid, clusters
 from aeinspect.workflow.assess.timing import acquisition_of, heard_on
-from aeinspect.workflow.classifying import STATUS_TOPICS, classifying_model
+from aeinspect.workflow.classifying import STATUS_TOPICS, UNLIKE_SHARE, classifying_model
 from aeinspect.workflow.labels import CLASSES, best_class, labels, predicted
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.recordings import channels, timeline_s, timeline_span_s
 from aeinspect.workflow.state import State, derived
 from aeinspect.workflow.tank_setup import required_tank
 
-LEAK_TOPICS = (*COUNT_TOPICS, *STATUS_TOPICS)
+LEAK_TOPICS = (*FINDING_TOPICS, *STATUS_TOPICS)
+_CLUSTERS_NAMED = 5
 _SOUGHT_SHARE = 0.9
 
 
@@ -117,6 +118,15 @@ def _was_sought(state: State) -> bool:
     return knows_leaks and int((predicted(state) != UNLABELLED).sum()) >= _SOUGHT_SHARE * len(state.hits)
 
 
+def _search(state: State) -> Search:
+    strange = [each.mark for each in clusters(state) if each.is_unrecognised]
+    unrecognised = [f"the source of {', '.join(strange[:_CLUSTERS_NAMED])}"] * bool(strange)
+    if (share := np.count_nonzero(predicted(state) == UNKNOWN) / max(1, len(state.hits))) > UNLIKE_SHARE:
+        unrecognised.append(f"{share_text(share)} of the hits")
+    has_durations = 2 * np.count_nonzero(np.isnan(state.hits["duration_s"])) <= len(state.hits)
+    return Search(_was_sought(state), bool(has_durations), " or ".join(unrecognised))
+
+
 @derived(*LEAK_TOPICS)
 def leaks(state: State) -> Leaks:
     classes, counts, hit_class = state.get(CLASSES), counted(state), best_class(state)
@@ -141,5 +151,5 @@ def leaks(state: State) -> Leaks:
     return Leaks(
         tuple(replace(indication, number=number) for number, indication in enumerate(found, 1)),
         np.flatnonzero(events_mostly_of(state, left)),
-        leak_statement(len(found), int(left.sum()), overruled, _was_sought(state)),
+        leak_statement(len(found), int(left.sum()), overruled, _search(state)),
     )

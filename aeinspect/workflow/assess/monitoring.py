@@ -77,8 +77,8 @@ def monitor(state: State, now_s: float | None = None, recording: int | None = No
 
     obstacles = _obstacles(state, health)
     is_done = is_long_enough(time.valid_s, planned_s) and not obstacles
-    # Said while there is still time to make it up.
-    if not is_long_enough(time.valid_s, planned_s) and sensor_checks_of(state).before is None:
+    # Staying longer cannot make it up, but the report will hold it against the test.
+    if sensor_checks_of(state).before is None:
         obstacles.insert(0, "no opening sensor check is marked")
     minutes = f"{int(time.valid_s / 6) / 10:g} of {planned_s / 60:g} planned minutes are valid"
     line = f"{'Yes' if is_done else 'Not yet'}: {'; '.join([minutes, *obstacles])}."

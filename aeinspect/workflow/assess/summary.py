@@ -12,18 +12,16 @@ from aeinspect.workflow.assess.assessment import ASSESSMENT_TOPICS, Assessment, 
 from aeinspect.workflow.assess.counting import counted
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, Subject
 from aeinspect.workflow.assess.findings import clusters_text
-from aeinspect.workflow.assess.review import review_queue
+from aeinspect.workflow.assess.review import MOST_DOUBTFUL_EVENTS, review_queue
 from aeinspect.workflow.classifying import classifying_model, prediction_status
 from aeinspect.workflow.filtering import FILTER
-from aeinspect.workflow.locating import current_events, fitting_speed_m_per_s
+from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.models import MODELS, loss_sentence
 from aeinspect.workflow.recordings import RECORDINGS, is_simulated
 from aeinspect.workflow.state import State, derived
-from aeinspect.workflow.tank_setup import required_tank
 
 _CLUSTERS_NAMED = 3
 _FEW_LOCATED = 0.3
-_SPEED_MISFIT = 0.05
 _FILTERS = (Fate.TIME_LIMIT, Fate.CHANNEL_LIMIT, Fate.AMPLITUDE_LIMIT, Fate.FREQUENCY_LIMIT)
 
 
@@ -51,15 +49,28 @@ class Summary:
     missing: tuple[Missing, ...]
 
 
+def unreviewed_text(state: State) -> str:
+    queue = review_queue(state)
+    waiting = [item.subject for item in queue if item.decision is None]
+    counts = [(waiting.count(subject), str(subject)) for subject in (Subject.LEAK, Subject.CLUSTER)]
+    is_cut = (
+        sum(item.subject not in (Subject.LEAK, Subject.CLUSTER) for item in queue) >= MOST_DOUBTFUL_EVENTS
+    )
+    events = len(waiting) - sum(count for count, _ in counts)
+    named = [count_of(count, noun) for count, noun in counts if count]
+    if events:
+        named.append(
+            f"{events} of the most doubtful events" if is_cut else count_of(events, "doubtful event")
+        )
+    return ", ".join(named)
+
+
 def _missing(state: State) -> list[Missing]:
     if not state.get(RECORDINGS):
         return [Missing("There is no recording yet. Open one, or follow one live.", "Recordings")]
     assessed, checked = assessment(state), sensor_checks_of(state)
     unmarked = " and ".join(stage for stage, failed in vars(checked).items() if failed is None)
-    waiting = [item.subject for item in review_queue(state) if item.decision is None]
-    counts = [(waiting.count(subject), str(subject)) for subject in (Subject.LEAK, Subject.CLUSTER)]
-    counts.append((len(waiting) - sum(count for count, _ in counts), "doubtful event"))
-    to_review = ", ".join(count_of(count, noun) for count, noun in counts if count)
+    to_review = unreviewed_text(state)
     wanted = (
         (assessed.unlocated_reason, "Tank"),
         (unmarked and f"Mark the pencil-lead breaks {unmarked} the test.", "Sensor checks"),
@@ -75,11 +86,11 @@ def _missing(state: State) -> list[Missing]:
 
 def _cautions(state: State) -> list[str]:
     """What changes the meaning of every figure."""
-    assessed, cautions = assessment(state), []
+    cautions = []
     if limits := state.get(FILTER).describe():
         removed = np.isin(counted(state).hit_fate, _FILTERS).sum()
         cautions.append(
-            f"A filter is on ({limits}). The {count_of(int(removed), 'hit')} it removes are in no figure."
+            f"A filter is on ({limits}). It takes {count_of(int(removed), 'more hit')} out of every figure."
         )
     events, kept = current_events(state), counted(state).hits
     if (
@@ -87,14 +98,10 @@ def _cautions(state: State) -> list[str]:
         and kept.any()
         and (share := np.mean(events.hit_event[kept] != NO_EVENT)) < _FEW_LOCATED
     ):
-        cautions.append(f"Only {share_text(share)} of the counted hits are located, and so on the map.")
-    if (
-        assessed.raw_events
-        and (speed := fitting_speed_m_per_s(state))
-        and abs(speed / required_tank(state).speed_m_per_s - 1) > _SPEED_MISFIT
-    ):
         cautions.append(
-            f"The arrivals suggest {speed:,.0f} m/s, not the stated speed, so positions are in doubt."
+            f"The map shows only {share_text(share)} of the counted hits. The rest could not be located."
+            if share
+            else "None of the counted hits could be located, so the map shows nothing of them."
         )
     if (model := classifying_model(state)) and not model.is_safe:
         cautions.append(f"The model that removed noise may be hiding corrosion. {loss_sentence(model)}")
