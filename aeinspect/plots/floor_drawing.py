@@ -152,15 +152,15 @@ class FloorDrawing:
 
     def _draw_ring(self, ring: Ring) -> None:
         style = Qt.PenStyle.DashLine if ring.dashed else Qt.PenStyle.SolidLine
-        self._painter.setPen(
-            QPen(QColor(ring.colour or (_ON_GRID if self._scene.grid else self._look.ink)), 1.4, style)
-        )
+        ink = QColor(_ON_GRID if self._scene.grid else self._look.ink)
+        self._painter.setPen(QPen(QColor(ring.colour or ink), 1.4, style))
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
         at, radius = (
             self._place(ring.x_m, ring.y_m),
             max(ring.least_px, ring.radius_m * abs(self._to_pixels.m11())),
         )
         self._painter.drawEllipse(at, radius, radius)
+        self._painter.setPen(ink)
         self._painter.drawText(at + QPointF(0.75 * radius + 2, -0.75 * radius - 2), ring.text)
 
     def _draw_sensor(self, sensor: Sensor) -> None:

@@ -26,6 +26,9 @@ from aeinspect.workflow.tank_setup import required_tank
 
 DENSITY_TITLE = "Events per m² per valid hour"
 _PALE = 0.3
+# More names than this would cover the map.
+_CLUSTERS_NAMED = 10
+_LESSER_CLUSTER = "#888D959D"
 _NO_SELECTION = np.empty(0, np.int64)
 
 
@@ -57,6 +60,8 @@ def finding_rings(state: State) -> list[Ring]:
     return [
         *(
             Ring(each.x_m, each.y_m, each.radius_m, each.mark, dashed=each.is_remnant)
+            if each.number <= _CLUSTERS_NAMED
+            else Ring(each.x_m, each.y_m, each.radius_m, colour=_LESSER_CLUSTER, least_px=3)
             for each in clusters(state)
         ),
         *(Ring(each.x_m, each.y_m, each.radius_m, f"L{each.number}", leak_colour) for each in located),

@@ -58,3 +58,16 @@ def live_survey() -> Scenario:
         Period(150),
     ]
     return _between_checks("Simulated live survey", 2, periods)
+
+
+def sounding(scenario: Scenario, time_s: float) -> str:
+    """What a technician beside the tank would know at this time."""
+    if not CHECK_S <= time_s < scenario.duration_s - CHECK_S:
+        return "Now: pencil-lead breaks."
+    made = [
+        name
+        for start_s, end_s, period in scenario.schedule()
+        if start_s <= time_s < end_s
+        for name in period.rates
+    ]
+    return f"Now: {', '.join(made) or 'quiet, corrosion only'}."

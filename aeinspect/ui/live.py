@@ -8,7 +8,6 @@ from threading import Event, Thread
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from aeinspect.assess.alarms import Alarm
 from aeinspect.survey.errors import Cancelled, InputError
 from aeinspect.survey.progress import Progress
 from aeinspect.ui.session import Session
@@ -36,8 +35,6 @@ class Live:
         model = classifying_model(session.state) or (models[-1] if models else None)
         self.model_identity = model.identity if model else ""
         self.monitor: Monitor | None = None
-        # Newest first, each with the moment on the timeline at which it was raised.
-        self.alarms: list[tuple[float, Alarm]] = []
         # The sensor check that is being made, and when it began.
         self.check: tuple[Stage, float] | None = None
         self._stopping = Event()
@@ -126,7 +123,7 @@ class Live:
     def _take(self, now: Monitor) -> None:
         standing = {(alarm.kind, alarm.channels) for alarm in self.monitor.alarms} if self.monitor else set()
         if new := [alarm for alarm in now.alarms if (alarm.kind, alarm.channels) not in standing]:
-            self.alarms[:0] = [(timeline_span_s(self._session.state)[1], alarm) for alarm in new]
+            self._session.alarms[:0] = [(timeline_span_s(self._session.state)[1], alarm) for alarm in new]
             QApplication.beep()
         self.monitor = now
         self._session.shift(Shift.LIVE_STATUS)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from aeinspect.workflow.project import Project
 
 T = TypeVar("T")
+_NOT_KEPT = "is simulated, and is removed when you quit. File ▸ Save a copy keeps it."
 
 
 class Opening:
@@ -174,13 +175,12 @@ class Opening:
 
             fill_with_demo(project, progress)
 
-        note = "The demo is simulated, and is removed when you quit. File ▸ Save a copy keeps it."
         self._create(
             self.scratch_project("Simulated demo"),
             "Simulating a survey",
             fill,
             "Label",
-            lambda *_: self._window.say(note),
+            lambda *_: self._window.say(f"The demo {_NOT_KEPT}"),
         )
 
     def choose_live(self) -> None:
@@ -197,6 +197,8 @@ class Opening:
         def begin(session: "Session", _: object = None) -> None:
             start_live(session, request.make_feed)
             session.panel_wanted.emit("Live")
+            if self._scratch in session.project.path.parents:
+                self._window.say(f"Practice {_NOT_KEPT}")
 
         def carry_models(project: "Project", _: Progress) -> None:
             for model in models:

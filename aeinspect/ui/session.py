@@ -21,6 +21,7 @@ from aeinspect.workflow.recordings import RECORDINGS, timeline_span_s
 from aeinspect.workflow.state import HITS, PREDICTIONS, State
 
 if TYPE_CHECKING:
+    from aeinspect.assess.alarms import Alarm
     from aeinspect.ui.live import Live
 
 P = ParamSpec("P")
@@ -46,6 +47,8 @@ class Session(QObject):
         self.background = Background(self)
         self.view = View(project.state)
         self.live: Live | None = None
+        # Newest first, each with the moment on the timeline at which it was raised. They outlast `live`.
+        self.alarms: list[tuple[float, Alarm]] = []
         # The class that a window drawn on the timeline gets.
         self.drawing_class = 0
         # Where the timeline was last clicked.

@@ -36,7 +36,7 @@ def _energy(energy_j: float) -> str:
 
 def cluster_table(assessed: Assessment) -> TextTable:
     # A plate needs millimetres where a tank needs centimetres.
-    decimals = 2 if all(cluster.radius_m >= 0.05 for cluster in assessed.clusters) else 3
+    decimals = 2 if any(cluster.radius_m >= 0.05 for cluster in assessed.clusters) else 3
     rows = [
         (
             each.mark,
@@ -44,8 +44,8 @@ def cluster_table(assessed: Assessment) -> TextTable:
             f"{each.events:,}",
             _rate(each.events_per_hour),
             each.grade,
-            _energy(each.energy_j),
             each.mix_text,
+            _energy(each.energy_j),
         )
         for each in assessed.clusters
     ]
@@ -57,8 +57,8 @@ def cluster_table(assessed: Assessment) -> TextTable:
         "Events",
         "Per hour",
         "Grade",
-        "Energy (aJ)",
         "Classes",
+        "Energy (aJ)",
     )
     return TextTable(headings, rows).without_empty_columns()
 
@@ -72,7 +72,7 @@ def leak_table(assessed: Assessment) -> TextTable:
 
 
 def channel_table(assessed: Assessment) -> TextTable:
-    health = {each.channel: str(each.condition) for each in assessed.health}
+    health = {each.channel: "no hits" if each.is_unheard else str(each.condition) for each in assessed.health}
     rows = [
         (
             "none" if each.channel == NO_CHANNEL else str(each.channel),

@@ -1,6 +1,7 @@
 """Projects filled by the simulator, for a first look and for practice."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from aeinspect.simulate import demo
@@ -12,11 +13,11 @@ from aeinspect.survey.output import require_suffix
 from aeinspect.survey.progress import SILENT, Progress
 from aeinspect.survey.windows import Window
 from aeinspect.workflow.assess.settings import ASSESS_SETTINGS
-from aeinspect.workflow.importing import store_recording
+from aeinspect.workflow.importing import HeldBlocks, store_recording
 from aeinspect.workflow.labels import CLASSES, WINDOWS
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS
-from aeinspect.workflow.replay import Replay, replay_blocks
+from aeinspect.workflow.replay import Replay
 from aeinspect.workflow.sensor_checks import SENSOR_CHECKS, CheckPeriod, SensorChecks, Stage
 from aeinspect.workflow.tank_setup import TANK
 from aeinspect.workflow.transaction import Transaction
@@ -65,4 +66,5 @@ def replay_demo(project: Project, speed: float = 1.0) -> Replay:
     simulation = Simulation(demo.live_survey())
     with project.transaction("Set up the simulated tank") as change:
         _set_up(change, simulation.scenario, planned_minutes=5)
-    return replay_blocks(project, simulation.recording, simulation.blocks(), speed)
+    source = HeldBlocks(simulation.recording, simulation.blocks())
+    return Replay(project, source, speed, partial(demo.sounding, simulation.scenario))

@@ -16,6 +16,8 @@ from aeinspect.workflow.state import HITS, Slot, State, derived
 # A period is proposed when its rate is this many times the quiet rate.
 RAISED = 1.5
 _QUIET_SHARE = 0.2
+# Such a step in the rate ends a proposal, or accepting it as one noise could take a leak along.
+_ANOTHER_SOURCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,10 @@ def _raised_periods(edges: Floats, rates: Floats) -> list[tuple[float, float]]:
     if len(rates) < 2:
         return []
     quiet = np.quantile(rates, _QUIET_SHARE, weights=np.diff(edges), method="inverted_cdf")
-    runs = [
-        list(run) for raised, run in groupby(range(len(rates)), lambda i: rates[i] > RAISED * quiet) if raised
-    ]
+    is_raised = rates > RAISED * quiet
+    is_step = np.maximum(rates[1:], rates[:-1]) > _ANOTHER_SOURCE * np.minimum(rates[1:], rates[:-1])
+    source = np.r_[0, np.cumsum(is_step | np.diff(is_raised))]
+    runs = [list(run) for _, run in groupby(np.flatnonzero(is_raised), source.__getitem__)]
     return [(float(edges[run[0]]), float(edges[run[-1] + 1])) for run in runs]
 
 

@@ -1,7 +1,7 @@
 """Playing a finished recording into a project as if it were live."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -87,8 +87,12 @@ class Replay(Feed):
 
     VERB = "Replay"
 
-    def __init__(self, project: Project, source: Reader, speed: float) -> None:
+    def __init__(
+        self, project: Project, source: Reader, speed: float, narrate: Callable[[float], str] = lambda _: ""
+    ) -> None:
+        """`narrate` says what is going on at a time, where that is known."""
         super().__init__(project, "Starting the replay.")
+        self._narrate = narrate
         self._running: tuple[float, float, float] | None = None
         self.set_speed(speed)
         self._paced = _Paced(source)
@@ -120,7 +124,8 @@ class Replay(Feed):
             self._set(Phase.FAILED, str(error))
             raise
         name = paced.recording().shown_name
-        self._set(Phase.CATCHING_UP if more else Phase.LIVE, f"Replaying {name} at {self.speed:g}×.")
+        message = f"{self._narrate(paced.until_s)} Replaying {name} at {self.speed:g}×.".lstrip()
+        self._set(Phase.CATCHING_UP if more else Phase.LIVE, message)
         if intake.repeated:
             self.status = replace(
                 self.status, warning=f"The project has {name} already, so no hit is added twice."
@@ -148,9 +153,3 @@ def replay_files(
         warning = f"Only {first.paths[0].name} is replayed. Import the other files to add them."
         replay.status = replace(replay.status, warning=plain_name(warning))
     return replay
-
-
-def replay_blocks(
-    project: Project, recording: Recording, blocks: Iterable[Block], speed: float = 1.0
-) -> Replay:
-    return Replay(project, HeldBlocks(recording, blocks), speed)

@@ -128,8 +128,9 @@ def test_a_read_only_project_is_reviewed_reported_and_left_alone(ui, survey, ans
     ui.type(ui.panel("Report").fields["author"], "analyst")
     answers.append(tmp_path / "out.pdf")
     ui.click(ui.panel("Report"), "Save as PDF…")
-    ui.click(ui.panel("Review"), "Accept")
-    assert "cannot be changed" in ui.messages()[0]
+    assert ui.panel("Review").item and not any(
+        each.isEnabled() for each in ui.panel("Review").buttons.values()
+    )
     assert (tmp_path / "out.pdf").stat().st_size > 10_000 and survey.read_bytes() == before
 
 

@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from aeinspect.assess.alarms import Alarm, AlarmKind
 from aeinspect.simulate import dta
 from aeinspect.simulate.scenario import Period, Scenario, ring_tank
 from aeinspect.simulate.simulation import Simulation
@@ -14,6 +15,7 @@ from aeinspect.store.container import Container
 from aeinspect.ui import messages
 from aeinspect.ui.layouts import PANELS
 from aeinspect.ui.manual import Manual
+from aeinspect.workflow.assess.monitoring import Monitor
 from aeinspect.workflow.classifying import classify
 from aeinspect.workflow.labelling import RUNNING_WINDOWS, remove_windows
 from aeinspect.workflow.labels import WINDOWS, predicted
@@ -70,8 +72,13 @@ def test_the_simulator_is_replayed_with_the_map_filling_in(ui):
     ui.choose(dialog.speed, "100")
     ui.click(dialog, "Start", wait=False)
     ui.until(lambda: ui.session and ui.session.live)
+    ui.until(lambda: ui.panel("Live").status.text().startswith("Now: "))
+    leak = Alarm(AlarmKind.LEAK, (), "Hits are being classed as leak.")
+    ui.session.live._take(Monitor((), (leak,), 0, 0, False, ""))
     ui.until(lambda: ui.session.live is None)
     ui.settle()
+    assert "A leak was suspected" in ui.panel("Live").alarm.text()
+    assert leak.sentence in [row[1] for row in cells(ui.panel("Alarms").table)]
     assert not ui.state.get(EVENTS).provisional and len(current_events(ui.state)) > 100
     assert len(ui.panel("Map").maps[False].points.x) == len(current_events(ui.state))
     assert len(ui.panel("Channel health").tiles) == 8

@@ -17,11 +17,11 @@ from aeinspect.simulate.simulation import Simulation
 from aeinspect.survey.errors import InputError
 from aeinspect.workflow.feed import Phase
 from aeinspect.workflow.following import Follower
-from aeinspect.workflow.importing import import_paths
+from aeinspect.workflow.importing import HeldBlocks, import_paths
 from aeinspect.workflow.live_clock import LiveClock
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.recordings import RECORDINGS
-from aeinspect.workflow.replay import replay_blocks, replay_files
+from aeinspect.workflow.replay import Replay, replay_files
 from tests.formats.dta_files import burst, continued, header, hit, records, survey, timed, waveform, written
 from tests.formats.vallen_files import VallenWriter
 from tests.workflow.stored import (
@@ -231,7 +231,7 @@ def test_a_replay_keeps_pace_and_ends_as_an_import(project, samples, clock, name
 
 def test_the_simulator_is_replayed_at_a_changing_speed(project, clock):
     simulation = Simulation(Scenario(ring_tank(20, 6), [Period(300)], {"corrosion": 1}))
-    replay = replay_blocks(project, simulation.recording, simulation.blocks(0))
+    replay = Replay(project, HeldBlocks(simulation.recording, simulation.blocks(0)), 1.0)
     replay.poll()
     clock(10)
     replay.set_speed(10)

@@ -127,6 +127,16 @@ def test_a_raised_rate_is_proposed_and_a_steady_clumped_one_is_not(project):
     ]
 
 
+def test_two_sources_with_a_slower_one_between_them_are_proposed_apart(project):
+    random = np.random.default_rng(2)
+    periods = ((1, 0, 3000), (10, 1000, 1100), (1.5, 1100, 1300), (8, 1300, 1400))
+    times_s = [
+        random.uniform(start_s, end_s, int(rate * (end_s - start_s))) for rate, start_s, end_s in periods
+    ]
+    add_hits(project, np.concatenate(times_s), 3000)
+    assert [each.start_s for each in proposals(project.state)] == pytest.approx([1000, 1100, 1300], abs=5)
+
+
 def test_a_time_of_day_is_read_across_midnight():
     recording = Recording("night", "table", 0, 7200, datetime(2026, 3, 1, 23, 30))
     assert from_clock_text(recording, "00:10:05.5", 3600) == 2405.5

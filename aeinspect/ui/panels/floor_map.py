@@ -64,16 +64,16 @@ def _scenes(
     )
     radius = []
     if current != NO_EVENT:
-        radius = [
-            Ring(
-                events.x_m[current],
-                events.y_m[current],
-                events.uncertainty_m[current],
-                "",
-                _SELECTED_COLOUR,
-                least_px=13.0,
-            )
-        ]
+        exact = Ring(
+            events.x_m[current],
+            events.y_m[current],
+            events.uncertainty_m[current],
+            "",
+            _SELECTED_COLOUR,
+            least_px=0,
+        )
+        # The 95% radius is often smaller than the event's dot, so a dashed ring shows where to look.
+        radius = [exact, replace(exact, radius_m=0, dashed=True, least_px=13)]
     maps = {raw: found for raw in sides if as_density and (found := density(state, raw, within))}
     limits = state.get(FILTER)
     # The other limits are part of the count already; these two only change what is drawn.

@@ -19,7 +19,7 @@ _KINDS = {
     Condition.SATURATED: "bad",
     Condition.SILENT: "bad",
 }
-_TILES_A_ROW = 3
+_TILES_A_ROW, _TILES_IN_SIGHT = 3, 18
 
 
 def watch_monitor(panel: Panel, show: Callable[[Monitor], None]) -> None:
@@ -50,9 +50,17 @@ class HealthPanel(Panel):
             self.tiles = [shrinkable(Text(wrap=False)) for _ in now.health]
             for index, tile in enumerate(self.tiles):
                 self._grid.addWidget(tile, *divmod(index, _TILES_A_ROW))
-        for tile, each in zip(self.tiles, now.health, strict=True):
+        # Where the panel has to scroll, a fault must not be out of sight.
+        is_long = len(now.health) > _TILES_IN_SIGHT
+        health = sorted(now.health, key=lambda each: is_long and each.condition == Condition.GOOD)
+        for tile, each in zip(self.tiles, health, strict=True):
             state = f"{each.hits_per_s:.1f}/s" if each.condition == Condition.GOOD else each.condition
-            tile.say(f"{each.channel}: {state}", _KINDS[each.condition])
+            kind = _KINDS[each.condition]
+            tile.say(
+                *(f"{each.channel}: no hits", "muted")
+                if each.is_unheard
+                else (f"{each.channel}: {state}", kind)
+            )
             tile.setToolTip(each.sentence)
 
 
@@ -67,7 +75,7 @@ class AlarmsPanel(Panel):
         self.setLayout(column(self.table, margin=3))
 
     def refresh(self) -> None:
-        if (live := self.session.live) and len(live.alarms) != self.table.cells.row_count:
+        if len(alarms := self.session.alarms) != self.table.cells.row_count:
             self.table.show_rows(
-                ("At (s)", "Alarm"), [(f"{when:,.0f}", alarm.sentence) for when, alarm in live.alarms]
+                ("At (s)", "Alarm"), [(f"{when:,.0f}", alarm.sentence) for when, alarm in alarms]
             )

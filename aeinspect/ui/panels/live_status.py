@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QPushButton
 
+from aeinspect.assess.alarms import AlarmKind
 from aeinspect.survey.classes import Classes
 from aeinspect.ui.dialogs.assessment import ask_assessment_settings
 from aeinspect.ui.dialogs.live import SPEEDS
@@ -121,7 +122,13 @@ class LivePanel(Panel):
 
     def _show_monitor(self, now: Monitor) -> None:
         self.pack_up.say(f"Can I pack up? {now.pack_up_line}", "good" if now.can_pack_up else "warning")
-        self.alarm.say(" ".join(alarm.sentence for alarm in now.alarms[:2]) if self.session.live else "")
+        standing = now.alarms[:2] if self.session.live else ()
+        sentences = [alarm.sentence for alarm in standing]
+        # Whoever stepped away must still learn of it.
+        leaks_s = [when for when, alarm in self.session.alarms if alarm.kind == AlarmKind.LEAK]
+        if leaks_s and not any(alarm.kind == AlarmKind.LEAK for alarm in standing):
+            sentences.append(f"A leak was suspected at {leaks_s[0]:,.0f} s. See Leaks, under Floor.")
+        self.alarm.say(" ".join(sentences))
 
     def _show_buttons(self, classes: Classes) -> None:
         if classes != self._classes:

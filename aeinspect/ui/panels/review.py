@@ -17,6 +17,9 @@ from aeinspect.workflow.assess.decisions import Subject
 from aeinspect.workflow.assess.review import ReviewItem, accept, overrule, reopen, review_queue
 
 _KEYS = "Up and Down step. A accepts. To overrule, press O, type why and press Enter. R reopens."
+_READ_ONLY_KEYS = (
+    "Up and Down step. The project is read-only: to decide, use File ▸ Save a copy and open that."
+)
 
 
 class ReviewPanel(Panel):
@@ -26,7 +29,8 @@ class ReviewPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.queue: tuple[ReviewItem, ...] = ()
-        self._stepping_on = False
+        self._stepping_on = self._is_unasked = False
+        self._selected = session.view.selection
         self.table = Table("Nothing to review: there are no leak indications, clusters or doubtful events.")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.chosen.connect(self._look)
@@ -42,11 +46,12 @@ class ReviewPanel(Panel):
             "Reopen": self.reopen,
         }
         self.buttons = {text: button(text, act) for text, act in actions.items()}
-        for text, act in actions.items():
+        for text, act in () if session.project.read_only_reason else actions.items():
             QShortcut(QKeySequence(text[0]), self, act, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        keys = _READ_ONLY_KEYS if session.project.read_only_reason else _KEYS
         self.setLayout(
             column(
-                row((Text(_KEYS, "muted"), 1), "Your name", self.name),
+                row((Text(keys, "muted"), 1), "Your name", self.name),
                 (self.table, 1),
                 self._description,
                 row(self.note, *self.buttons.values()),
@@ -62,6 +67,8 @@ class ReviewPanel(Panel):
         super().set_seen(is_seen)
         if is_seen:
             self.table.setFocus()
+        elif self._is_unasked and self.item and self.session.view.selection is self._selected:
+            self.session.select(())
 
     @property
     def item(self) -> ReviewItem | None:
@@ -71,7 +78,7 @@ class ReviewPanel(Panel):
         self.compute(lambda view: review_queue(view.state), self._show)
 
     def _show(self, queue: tuple[ReviewItem, ...]) -> None:
-        place = max(0, self.table.currentIndex().row())
+        place, was_unasked = max(0, self.table.currentIndex().row()), self._is_unasked
         # What was overruled stays among its kind, where it can be found and reopened.
         queue = tuple(
             sorted(
@@ -99,17 +106,22 @@ class ReviewPanel(Panel):
         self._stepping_on = False
         self.table.mark_rows([min(place, len(queue) - 1)] if queue else [])
         self._look()
+        # What the panel selected by itself would leave every other plot faded.
+        self._is_unasked = was_empty or was_unasked
 
     def _look(self) -> None:
-        item, self._is_overruling = self.item, False
+        item, self._is_overruling, self._is_unasked = self.item, False, False
         for text, control in self.buttons.items():
             control.setEnabled(
-                item is not None and not self._stepping_on and (text != "Reopen" or item.decision is not None)
+                item is not None
+                and not (self._stepping_on or self.session.project.read_only_reason)
+                and (text != "Reopen" or item.decision is not None)
             )
         self._description.say(f"{item.description} Overruling means: {item.overruling_means}" if item else "")
         if item:
             self.note.setText(item.decision.note if item.decision else "")
             self.session.select(item.hit_rows)
+            self._selected = self.session.view.selection
 
     def _decide(self, decide: Callable[..., None]) -> None:
         # Until the queue is redrawn, a second key press would decide the same item again.
@@ -131,7 +143,11 @@ class ReviewPanel(Panel):
             self.session.said.emit("Type the reason for overruling, then press Enter.")
 
     def _confirm_note(self) -> None:
-        self.overrule() if self._is_overruling else self.table.setFocus()
+        if self._is_overruling:
+            self.overrule()
+        else:
+            self.table.setFocus()
+            self.session.said.emit("Press A to accept with this note, or O to overrule with it.")
 
     def reopen(self) -> None:
         if item := self.item:

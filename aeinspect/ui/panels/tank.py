@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 
+from aeinspect.locate.products import borrowed_speed_note
 from aeinspect.survey.tank import Floor, Role
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
@@ -115,7 +116,10 @@ class TankPanel(Panel):
         tank = state.get(TANK)
         self.repick.setEnabled(bool(state.table(WAVEFORMS)))
         self.repick.setChecked(state.get(LOCATE_SETTINGS).repick)
-        self._origin.say(f"Speed: {tank.speed_origin}." if tank and tank.speed_origin else "")
+        if tank and (note := borrowed_speed_note(tank)):
+            self._origin.say(f"{note} Measure the speed under Sensor checks, or type it.", "warning")
+        else:
+            self._origin.say(f"Speed: {tank.speed_origin}." if tank and tank.speed_origin else "", "muted")
         self.compute(
             lambda view: locating_summary(view.state) if current_events(view.state) else "",
             self._located.say,
