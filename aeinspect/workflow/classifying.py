@@ -15,9 +15,10 @@ from aeinspect.workflow.labelled import event_span_s
 from aeinspect.workflow.labels import CLASSES, HIT_LABELS, confidence, predicted
 from aeinspect.workflow.models import MODELS, Model
 from aeinspect.workflow.project import Project
+from aeinspect.workflow.sensor_checks import SENSOR_CHECKS, is_during
 from aeinspect.workflow.state import HITS, PREDICTIONS, Slot, State, derived
 
-UNLIKE_SHARE = 0.1
+_UNLIKE_SHARE = 0.1
 _DOUBTFUL_BELOW = 0.8
 
 
@@ -86,7 +87,7 @@ def _classify(
         hit_class[:start], sureness[first:start] = predicted(state)[:start], confidence(state)[first:start]
         for rows, found, own_sureness in results:
             hit_class[rows], sureness[rows] = indexes[found], own_sureness
-        if (unknown := np.count_nonzero(hit_class == UNKNOWN) / end) > UNLIKE_SHARE:
+        if unknown := notable_unknown_share(state, hit_class):
             notes.insert(
                 0,
                 f"This data is unlike the training data: {unknown:.0%} of the hits are unknown, and count as "
@@ -107,6 +108,13 @@ def _classify(
         change.write(PREDICTIONS, {name: values[first:] for name, values in columns.items()}, first)
         change.set(CLASSIFICATION, done)
     return done
+
+
+def notable_unknown_share(state: State, hit_class: Ints) -> float:
+    """Among the first hits, which have these classes; 0 if small. No model knows a sensor check's breaks."""
+    judged = ~is_during(state, state.get(SENSOR_CHECKS).periods)[: len(hit_class)]
+    share = int(np.count_nonzero(judged & (hit_class == UNKNOWN))) / max(1, int(np.count_nonzero(judged)))
+    return share if share > _UNLIKE_SHARE else 0.0
 
 
 def _project_classes(classes: Classes, model: Model) -> tuple[Classes, Ints]:

@@ -1,6 +1,7 @@
 """Periods of pencil-lead breaks: the check of each channel before and after, and the speed they give."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from aeinspect.locate.breaks import ChannelCheck, MeasuredSpeed, check_channels, speed_from_breaks
 from aeinspect.locate.validation import check_on_tank
+from aeinspect.survey.arrays import Mask
 from aeinspect.survey.errors import InputError
 from aeinspect.survey.hits import NO_CHANNEL, Hits
 from aeinspect.workflow.project import Project
@@ -101,15 +103,19 @@ def set_check_tolerance(project: Project, tolerance_db: float) -> None:
         project.edit("Set the sensor check's tolerance", {SENSOR_CHECKS: checks})
 
 
-def _hits_in(state: State, periods: list[CheckPeriod]) -> Hits:
-    """In time order, with their times on the timeline."""
+def is_during(state: State, periods: Sequence[CheckPeriod]) -> Mask:
     hits, inside = state.hits, np.zeros(len(state.hits), bool)
     for period in periods:
         during = (hits["time_s"] >= period.start_s) & (hits["time_s"] <= period.end_s)
         inside |= during & (hits["recording"] == period.recording)
-    rows, time_s = np.flatnonzero(inside), timeline_s(state)
+    return inside
+
+
+def _hits_in(state: State, periods: list[CheckPeriod]) -> Hits:
+    """In time order, with their times on the timeline."""
+    rows, time_s = np.flatnonzero(is_during(state, periods)), timeline_s(state)
     rows = rows[np.argsort(time_s[rows], kind="stable")]
-    return Hits({**hits.take(rows).columns, "time_s": time_s[rows]})
+    return Hits({**state.hits.take(rows).columns, "time_s": time_s[rows]})
 
 
 @derived(*CHECK_TOPICS)

@@ -11,13 +11,13 @@ from aeinspect.assess.health import Heard
 from aeinspect.assess.leaks import LeakIndication, Search, leak_statement, leaking_channels, unbroken_channels
 from aeinspect.assess.voting import is_leak
 from aeinspect.survey.arrays import Ints, Mask, mask_of
-from aeinspect.survey.classes import LEAK, UNKNOWN, UNLABELLED, Meaning, has_meaning
+from aeinspect.survey.classes import LEAK, UNLABELLED, Meaning, has_meaning
 from aeinspect.survey.wording import channels_text, count_of, place_text, share_text
 from aeinspect.workflow.assess.counting import counted, events_mostly_of, hits_in
 from aeinspect.workflow.assess.decisions import DECISIONS, Ruling, ruled_hits
 from aeinspect.workflow.assess.findings import FINDING_TOPICS, cluster_grid, clusters
 from aeinspect.workflow.assess.timing import acquisition_of, heard_on
-from aeinspect.workflow.classifying import STATUS_TOPICS, UNLIKE_SHARE, classifying_model
+from aeinspect.workflow.classifying import STATUS_TOPICS, classifying_model, notable_unknown_share
 from aeinspect.workflow.labels import CLASSES, best_class, labels, predicted
 from aeinspect.workflow.locating import current_events
 from aeinspect.workflow.recordings import channels, timeline_s, timeline_span_s
@@ -121,7 +121,7 @@ def _was_sought(state: State) -> bool:
 def _search(state: State) -> Search:
     strange = [each.mark for each in clusters(state) if each.is_unrecognised]
     unrecognised = [f"the source of {', '.join(strange[:_CLUSTERS_NAMED])}"] * bool(strange)
-    if (share := np.count_nonzero(predicted(state) == UNKNOWN) / max(1, len(state.hits))) > UNLIKE_SHARE:
+    if share := notable_unknown_share(state, predicted(state)):
         unrecognised.append(f"{share_text(share)} of the hits")
     has_durations = 2 * np.count_nonzero(np.isnan(state.hits["duration_s"])) <= len(state.hits)
     return Search(_was_sought(state), bool(has_durations), " or ".join(unrecognised))
