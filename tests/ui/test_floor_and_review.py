@@ -32,6 +32,8 @@ def test_a_tank_is_set_up_from_nothing_and_an_impossible_speed_refused(ui, answe
     assert [(s.channel, s.role) for s in tank.sensors][7:9] == [(8, "floor"), (9, "guard")]
     ui.type(editor.speed, "1.48")
     assert "m/s" in ui.messages()[0] and float(editor.speed.text()) == pytest.approx(tank.speed_m_per_s)
+    ui.type(editor.product.lineEdit(), "coal tar")
+    assert 'No speed of sound is listed for "coal tar"' in editor._origin.text()
 
     drawing = ui.panel("Drawing")
     assert drawing.plot.floor_scene.grid is not None
