@@ -8,8 +8,8 @@ from aeinspect.formats.reader import Reader
 from aeinspect.survey.arrays import Ints, Mask
 from aeinspect.survey.hits import Hits
 from aeinspect.survey.recording import Recording
-from aeinspect.workflow.intake.matching import NO_MATCH, WIDEST_TOLERANCE_S, Matcher, tolerance_s
-from aeinspect.workflow.intake.parts import is_another_part
+from aeinspect.workflow.intake.matching import NO_MATCH, Matcher, tolerance_s, widest_tolerances_s
+from aeinspect.workflow.intake.parts import other_part
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import HITS
 
@@ -74,20 +74,21 @@ def find_recording(
             return index
     if places is None or not reader.preview or not len(hits):
         return None
-    tables = (i for i, old in enumerate(recordings) if (old.format, old.started) == (new.format, new.started))
-    return next((i for i in tables if is_another_part(places.take(places["recording"] == i), hits)), None)
+    tables = [i for i, old in enumerate(recordings) if (old.format, old.started) == (new.format, new.started)]
+    return other_part(places, tables, hits)
 
 
 def _coincide(stored: Hits, hits: Hits) -> Mask:
-    times_s = np.r_[np.sort(hits["time_s"]), np.inf]
-    later_s = times_s[np.searchsorted(times_s, stored["time_s"] - WIDEST_TOLERANCE_S)]
-    return later_s <= stored["time_s"] + WIDEST_TOLERANCE_S
+    times_s, within_s = np.r_[np.sort(hits["time_s"]), np.inf], widest_tolerances_s(stored, hits)
+    later_s = times_s[np.searchsorted(times_s, stored["time_s"] - within_s)]
+    return later_s <= stored["time_s"] + within_s
 
 
 def _shared_hits(stored: Hits, rows: Ints, hits: Hits) -> Ints:
     """The matches, or none unless most hits match in the period that both cover."""
-    start_s = max(stored["time_s"].min(), hits["time_s"].min()) - tolerance_s(stored, hits)
-    end_s = min(stored["time_s"].max(), hits["time_s"].max()) + tolerance_s(stored, hits)
+    within_s = tolerance_s(stored, hits)
+    start_s = max(stored["time_s"].min(), hits["time_s"].min()) - within_s
+    end_s = min(stored["time_s"].max(), hits["time_s"].max()) + within_s
     old, new = ((each["time_s"] >= start_s) & (each["time_s"] <= end_s) for each in (stored, hits))
     matched = Matcher(stored.take(old), rows[old], hits).match(hits)
     return matched if 2 * np.count_nonzero(matched != NO_MATCH) >= min(old.sum(), new.sum()) else matched[:0]

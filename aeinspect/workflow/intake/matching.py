@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from aeinspect.survey.arrays import Array, Ints
+from aeinspect.survey.arrays import Array, Floats, Ints, Mask
 from aeinspect.survey.hits import Hits
 
 NO_MATCH = -1
 # Exact matches are settled first. Text formats round times to whole microseconds, and spreadsheets further.
 _EXACT_S, _TEXT_S = 1e-9, 1.01e-6
 _ROUNDINGS_S = (1e-3, 1e-4, 1e-5)
-WIDEST_TOLERANCE_S = _TEXT_S + _ROUNDINGS_S[0] / 2
 _FEWEST_TO_SHOW_ROUNDING, _MOST_LOOKED_AT = 10, 1_000
+
+
+def _is_multiple(times_s: Floats, step_s: float) -> Mask:
+    return np.abs(times_s - np.rint(times_s / step_s) * step_s) < 100 * _EXACT_S
 
 
 def _rounding_s(records: Hits) -> float:
     times_s = records["time_s"][:_MOST_LOOKED_AT]
     for step_s in _ROUNDINGS_S if len(times_s) >= _FEWEST_TO_SHOW_ROUNDING else ():
-        if np.abs(times_s - np.rint(times_s / step_s) * step_s).max() < 100 * _EXACT_S:
+        if _is_multiple(times_s, step_s).all():
             return step_s
     return 0.0
 
@@ -25,6 +28,12 @@ def tolerance_s(stored: Hits, records: Hits) -> float:
     """How far apart the two may give the time of one hit."""
     first, second = _rounding_s(stored), _rounding_s(records)
     return _TEXT_S + (0.0 if first == second else max(first, second) / 2)
+
+
+def widest_tolerances_s(stored: Hits, records: Hits) -> Floats:
+    """For each stored hit, no less than `tolerance_s` gives, whichever recording it is of."""
+    may_be_rounded = _is_multiple(stored["time_s"], _ROUNDINGS_S[-1])
+    return _TEXT_S + np.where(may_be_rounded, _ROUNDINGS_S[0], _rounding_s(records)) / 2
 
 
 def _has_channels(records: Hits) -> bool:

@@ -1,5 +1,7 @@
 """Whether two tables that share no hit are parts of one test, cut by time or by channel."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from aeinspect.survey.arrays import Floats
@@ -13,7 +15,18 @@ _LEAST_SHARE_TOGETHER, _LEAST_OVER_CHANCE = 0.3, 3
 _CHANCE_SHIFTS_S = (-1.37, -0.61, 0.43, 1.79)
 
 
-def is_another_part(stored: Hits, hits: Hits) -> bool:
+def other_part(stored: Hits, recordings: Sequence[int], hits: Hits) -> int | None:
+    """The first of these recordings, if any, that is of one test with `hits`."""
+    # One pass rules out all that listened on the same channel at the same time, which most have.
+    meanwhile = (stored["time_s"] >= hits["time_s"].min()) & (stored["time_s"] <= hits["time_s"].max())
+    clashing = stored["recording"][meanwhile & np.isin(stored["channel"], hits["channel"])]
+    for index in np.setdiff1d(recordings, np.flatnonzero(np.bincount(clashing))).tolist():
+        if _is_another_part(stored.take(stored["recording"] == index), hits):
+            return index
+    return None
+
+
+def _is_another_part(stored: Hits, hits: Hits) -> bool:
     if min(len(stored), len(hits)) < _FEWEST_HITS:
         return False
     old_s, new_s = np.sort(stored["time_s"]), np.sort(hits["time_s"])
