@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from aeinspect.learn.familiarity import fit_familiarity
+from aeinspect.learn.familiarity import Familiarity
 from aeinspect.learn.pooling import Stream, pooled_share
 from aeinspect.survey.arrays import Floats, Ints, Mask
 from aeinspect.survey.parallel import parallel_map
@@ -62,10 +62,7 @@ class Company:
         def of_stretch(start: int) -> Floats:
             end = min(start + STRETCH, len(scaled))
             low = max(0, end - STRETCH)
-            rows, found = (
-                low + np.flatnonzero(usable[low:end]),
-                np.zeros((end - low, len(self.means))),
-            )
+            rows, found = low + np.flatnonzero(usable[low:end]), np.zeros((end - low, len(self.means)))
             if len(rows) >= 2 * _LOOK_ALIKES:
                 found[rows - low] = self._within(scaled[rows], stream.take(rows), share[rows])
             return found[start - low :]
@@ -112,15 +109,9 @@ class Company:
         return replace(self, limits=np.maximum(usual, _LEAST_SHARE_OF_GAP**2 * gaps.min(axis=1)) + 1e-9)
 
 
-def fit_company(
-    scaled: Floats, classes: Ints, tolerances: Floats, columns: Ints, strict_classes: Ints
-) -> Company:
-    """It goes by these `columns` of the features, but for the `strict_classes` by all of them."""
-    every, some = (
-        fit_familiarity(scaled[:, own], classes, tolerances[own], is_lenient=False)
-        for own in (slice(None), columns)
-    )
-    whiteners, shared = np.zeros_like(every.whole), np.zeros((scaled.shape[1], len(columns)), np.float32)
+def fit_company(every: Familiarity, some: Familiarity, columns: Ints, strict_classes: Ints) -> Company:
+    """It goes by `some`, which is of these `columns`, but for the `strict_classes` by `every` feature."""
+    whiteners, shared = np.zeros_like(every.whole), np.zeros((every.means.shape[1], len(columns)), np.float32)
     whiteners[:, columns, : len(columns)] = some.whole
     whiteners[strict_classes] = every.whole[strict_classes]
     spread = np.mean([np.linalg.inv(each @ each.T) for each in some.whole.astype(float)], axis=0)

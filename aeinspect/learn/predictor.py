@@ -137,7 +137,12 @@ def fit_predictor(
     familiarity = fit_familiarity(examples.features, examples.classes, slack, recipe.is_lenient)
     company, unit = None, np.ones((labelled.class_count, VIEWS))
     if (rule := recipe.company) and len(judged := np.flatnonzero(np.isin(columns, rule.columns))):
-        company = fit_company(examples.features, examples.classes, slack, judged, rule.strict_classes)
+        some = familiarity
+        if len(judged) < len(columns):
+            some = fit_familiarity(
+                examples.features[:, judged], examples.classes, slack[judged], recipe.is_lenient
+            )
+        company = fit_company(familiarity, some, judged, rule.strict_classes)
     return Predictor(columns, scaling, members, familiarity, unit, unit, company)
 
 

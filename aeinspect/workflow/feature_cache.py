@@ -7,7 +7,7 @@ import numpy as np
 
 from aeinspect.features.bands import BandFilter
 from aeinspect.features.families import Family
-from aeinspect.survey.arrays import Floats, Ints, Mask
+from aeinspect.survey.arrays import Floats, Ints, Mask, mask_of
 from aeinspect.workflow.project import Project
 from aeinspect.workflow.state import WAVEFORMS
 
@@ -52,4 +52,4 @@ def read_recent(project: Project, table: str, waveforms: Ints, into: Floats) -> 
     known, values = _recent.get(project, {}).get(table, (waveforms[:0], into[:0]))
     _, rows, positions = np.intersect1d(waveforms, known, return_indices=True)
     into[rows] = values[positions]
-    return np.isin(np.arange(len(waveforms)), rows)
+    return mask_of(rows, len(waveforms))

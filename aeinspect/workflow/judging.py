@@ -59,13 +59,13 @@ def _batches(state: State, model: Model, rows: Ints, first_new: int) -> list[_Ba
         return low_s, high_s
 
     new_s = times_s[rows >= first_new]
-    touched_s = around(new_s.min(), new_s.max(), reach_s, history_s)
-    earliest_s, stretch = touched_s[0], STRETCH if model.learned.judges_company else 1
+    earliest_s, latest_s = around(new_s.min(), new_s.max(), reach_s, history_s)
+    stretch = STRETCH if model.learned.judges_company else 1
     # Stretches are counted from the recording's first hit, so a new hit moves all the later ones.
     first = int(np.count_nonzero(times_s < earliest_s)) // stretch * stretch
     if stretch > 1:
         rank = max(0, min(first, len(rows) - stretch))
-        earliest_s, touched_s = np.partition(times_s, rank)[rank], (earliest_s, np.inf)
+        earliest_s, latest_s = np.partition(times_s, rank)[rank], np.inf
     near = times_s >= around(earliest_s, earliest_s, history_s, 0)[0]
     first -= int(np.count_nonzero(~near))
     rows = rows[near][np.argsort(times_s[near], kind="stable")]
@@ -75,7 +75,7 @@ def _batches(state: State, model: Model, rows: Ints, first_new: int) -> list[_Ba
         return int(np.searchsorted(times_s, low_s)), int(np.searchsorted(times_s, high_s, "right"))
 
     batches = []
-    last = between(*touched_s)[1]
+    last = between(earliest_s, latest_s)[1]
     for start in range(first, last, _HITS_A_BATCH):
         end = min(start + _HITS_A_BATCH, last)
         first_s, last_s = times_s[max(0, min(start, end - stretch))], times_s[end - 1]

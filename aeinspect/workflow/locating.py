@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from aeinspect.assess.fates import LOCATING_HITS
 from aeinspect.features.arrivals import onset_shifts_s
 from aeinspect.locate.noise import Calibration
 from aeinspect.survey.arrays import Floats, Ints
@@ -192,7 +193,7 @@ def locating_summary(state: State) -> str:
     hits = len(state.hits)
     if not len(events):
         recordings = state.get(RECORDINGS)
-        if len(recordings) > 1 and all(len(each.acquisition.channels) < 3 for each in recordings):
+        if len(recordings) > 1 and all(len(each.acquisition.channels) < LOCATING_HITS for each in recordings):
             return (
                 f"No events among {hits:,} hits: no recording has three channels, and their clocks differ. "
                 "Put the channels of one test into one file."

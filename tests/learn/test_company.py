@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 
 from aeinspect.learn.company import fit_company
 from aeinspect.learn.decision import Rule
+from aeinspect.learn.familiarity import fit_familiarity
 from aeinspect.learn.pooling import Stream
 from aeinspect.survey.progress import SILENT
 
@@ -25,9 +26,8 @@ def distances(features, company):
 def judge(centres, kinds, shift=0.0):
     """The first two centres are trained on. Gives each hit's strangeness, and its own nearest distance."""
     random, classes = np.random.default_rng(0), np.arange(2000) % 2
-    company = fit_company(
-        hits(random, centres, classes), classes, np.full(SIZE, 0.1), np.arange(SIZE), classes[:0]
-    )
+    familiarity = fit_familiarity(hits(random, centres, classes), classes, np.full(SIZE, 0.1), False)
+    company = fit_company(familiarity, familiarity, np.arange(SIZE), classes[:0])
     company = company.calibrated(distances(hits(random, centres, classes), company), classes, 0.95)
     features = hits(random, centres + shift, kinds)
     return company.strangeness(distances(features, company)), cdist(features, centres[:2])

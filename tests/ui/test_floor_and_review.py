@@ -123,6 +123,17 @@ def test_review_by_keyboard_reaches_the_history_and_the_report(opened, answers, 
     assert len(pages) == len(report.report) and "<b>中石化</b>" in pages[0] and "泄漏" in "".join(pages)
 
 
+def test_leaving_the_review_drops_only_the_selection_that_it_made_unasked(opened):
+    ui = opened
+    ui.panel("Review")
+    assert len(ui.session.view.selection)
+    ui.panel("Floor")
+    assert not len(ui.session.view.selection)
+    ui.panel("Review").table.selectRow(1)
+    ui.panel("Floor")
+    assert len(ui.session.view.selection)
+
+
 def test_a_read_only_project_is_reviewed_reported_and_left_alone(ui, survey, answers, tmp_path):
     before = survey.read_bytes()
     ui.open(survey, read_only=True)

@@ -138,12 +138,16 @@ def test_windows_that_differ_in_name_only_score_as_guessing(project):
     assert model.scores.balanced_accuracy < 0.6 and model.trust.startswith("Do not use")
 
 
+@pytest.mark.parametrize("by_company", [True, False])
 @pytest.mark.parametrize("method", ["auto", "crf"])
-def test_live_classifying_ends_as_classifying_afterwards(project, labelled, model, method):
+def test_live_classifying_ends_as_classifying_afterwards(project, labelled, model, method, by_company):
     if method == "crf":
         model = train(labelled, TrainingSettings("crf", clean=False)).model
+    if not by_company:
+        alone = tuple(replace(each, company=None) for each in model.learned.predictors)
+        model = replace(model, learned=replace(model.learned, predictors=alone))
     simulation, random = Simulation(survey(events=115, events_per_s=2)), np.random.default_rng(0)
-    assert len(simulation) > 2 * STRETCH and model.learned.judges_company
+    assert len(simulation) > 2 * STRETCH and model.learned.judges_company == by_company
     blocks = [simulation.block(start, start + 131, 0.7) for start in range(0, len(simulation), 131)]
     add(project, simulation.recording, [])
     # Instruments write some hits late.

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 
+from aeinspect.survey.arrays import Ints
 from aeinspect.ui import settings
 from aeinspect.ui.panel import Panel
 from aeinspect.ui.session import Session
@@ -29,8 +30,9 @@ class ReviewPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.queue: tuple[ReviewItem, ...] = ()
-        self._stepping_on = self._is_unasked = False
-        self._selected = session.view.selection
+        self._stepping_on = False
+        # What the panel selected by itself, which would leave every other plot faded.
+        self._unasked: Ints | None = None
         self.table = Table("Nothing to review: there are no leak indications, clusters or doubtful events.")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.chosen.connect(self._look)
@@ -67,7 +69,7 @@ class ReviewPanel(Panel):
         super().set_seen(is_seen)
         if is_seen:
             self.table.setFocus()
-        elif self._is_unasked and self.item and self.session.view.selection is self._selected:
+        elif self.session.view.selection is self._unasked:
             self.session.select(())
 
     @property
@@ -78,7 +80,7 @@ class ReviewPanel(Panel):
         self.compute(lambda view: review_queue(view.state), self._show)
 
     def _show(self, queue: tuple[ReviewItem, ...]) -> None:
-        place, was_unasked = max(0, self.table.currentIndex().row()), self._is_unasked
+        place, was_unasked = max(0, self.table.currentIndex().row()), self._unasked is not None
         # What was overruled stays among its kind, where it can be found and reopened.
         queue = tuple(
             sorted(
@@ -106,11 +108,11 @@ class ReviewPanel(Panel):
         self._stepping_on = False
         self.table.mark_rows([min(place, len(queue) - 1)] if queue else [])
         self._look()
-        # What the panel selected by itself would leave every other plot faded.
-        self._is_unasked = was_empty or was_unasked
+        if self.item and (was_empty or was_unasked):
+            self._unasked = self.session.view.selection
 
     def _look(self) -> None:
-        item, self._is_overruling, self._is_unasked = self.item, False, False
+        item, self._is_overruling, self._unasked = self.item, False, None
         for text, control in self.buttons.items():
             control.setEnabled(
                 item is not None
@@ -121,7 +123,6 @@ class ReviewPanel(Panel):
         if item:
             self.note.setText(item.decision.note if item.decision else "")
             self.session.select(item.hit_rows)
-            self._selected = self.session.view.selection
 
     def _decide(self, decide: Callable[..., None]) -> None:
         # Until the queue is redrawn, a second key press would decide the same item again.

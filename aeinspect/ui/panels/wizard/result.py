@@ -48,8 +48,7 @@ class ResultPage(Page):
 
     def enter(self) -> None:
         self.name.setText(suggest_name(self.session.state, self.plan.settings.method))
-
-        self.classify.setChecked(self._training.model.is_safe)
+        self.classify.setChecked(True)
 
     def refresh(self) -> None:
         training = self._training
