@@ -111,8 +111,8 @@ WORKSPACES = {
     "Floor": (
         "floor",
         across(
-            (64, ("Floor",)),
-            (36, down((52, ("Clusters", "Leaks", "Channels", "Ledger", "Grade")), (48, ("Event", "Hits")))),
+            (59, ("Floor",)),
+            (41, down((52, ("Clusters", "Leaks", "Channels", "Ledger", "Grade")), (48, ("Event", "Hits")))),
         ),
     ),
     "Report": (

@@ -44,8 +44,8 @@ def cluster_table(assessed: Assessment) -> TextTable:
             f"{each.events:,}",
             _rate(each.events_per_hour),
             each.grade,
-            each.mix_text,
             _energy(each.energy_j),
+            each.mix_text,
         )
         for each in assessed.clusters
     ]
@@ -57,8 +57,8 @@ def cluster_table(assessed: Assessment) -> TextTable:
         "Events",
         "Per hour",
         "Grade",
-        "Classes",
         "Energy (aJ)",
+        "Classes",
     )
     return TextTable(headings, rows).without_empty_columns()
 

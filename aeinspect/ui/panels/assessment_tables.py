@@ -55,6 +55,8 @@ class _AssessmentTable(Panel):
 
 
 class ClustersPanel(_AssessmentTable):
+    wraps = True
+
     def describe(self, assessed: Assessment) -> tuple[str, TextTable]:
         self.table.when_empty = (
             assessed.unlocated_reason or "No place has more events than chance would put there."

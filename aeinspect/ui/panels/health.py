@@ -55,12 +55,8 @@ class HealthPanel(Panel):
         health = sorted(now.health, key=lambda each: is_long and each.condition == Condition.GOOD)
         for tile, each in zip(self.tiles, health, strict=True):
             state = f"{each.hits_per_s:.1f}/s" if each.condition == Condition.GOOD else each.condition
-            kind = _KINDS[each.condition]
-            tile.say(
-                *(f"{each.channel}: no hits", "muted")
-                if each.is_unheard
-                else (f"{each.channel}: {state}", kind)
-            )
+            state, kind = ("none lately", "muted") if each.is_unheard else (state, _KINDS[each.condition])
+            tile.say(f"{each.channel}: {state}", kind)
             tile.setToolTip(each.sentence)
 
 

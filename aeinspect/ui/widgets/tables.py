@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QStyledItemDelegate, QTableView
 
 from aeinspect.ui.widgets.build import swatch
 
@@ -123,8 +123,10 @@ class Table(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         if wrap:
-            self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-            self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
+            # Every column reports its new width, and the rows need fitting only once after them all.
+            self._row_fitting = QTimer(self, singleShot=True, interval=0)
+            self._row_fitting.timeout.connect(self.resizeRowsToContents)
+            self.horizontalHeader().sectionResized.connect(lambda: self._row_fitting.start())
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setHighlightSections(False)
         self._by_program = False
@@ -182,7 +184,7 @@ class Table(QTableView):
         self.show_cells(headings, len(rows), lambda row, column: rows[row][column])
         self._fit_columns()
         if self.wordWrap():
-            self.resizeRowsToContents()
+            self._row_fitting.start()
 
     def chosen_ranges(self) -> list[range]:
         selection = self.selectionModel().selection()
